@@ -1,0 +1,1 @@
+//! The editing engine: selection, commands and decorations.

@@ -1,0 +1,1 @@
+//! Parsing, outlining, rendering and comparing Markdown.

@@ -1,0 +1,1 @@
+//! Ids, request and response types, permission rules, limits and error codes.

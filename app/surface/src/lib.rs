@@ -1,0 +1,1 @@
+//! The editor's DOM view.

@@ -1,0 +1,1 @@
+//! The collaboration protocol and the note document.

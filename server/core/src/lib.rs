@@ -1,0 +1,1 @@
+//! Operations and their storage, open notes and jobs.
