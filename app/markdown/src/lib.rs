@@ -1,1 +1,32 @@
-//! Parsing, outlining, rendering and comparing Markdown.
+//! Everything Knotwork knows about Markdown: parsing, outlining, checking, rendering, comparing.
+//!
+//! The crate does no I/O and knows no DOM. Offsets are bytes, and any text is valid input.
+
+mod callout;
+mod check;
+mod diff;
+pub mod highlight;
+pub mod html;
+mod inline;
+mod links;
+#[cfg(feature = "maths")]
+mod maths;
+mod outline;
+mod parse;
+mod render;
+mod text;
+mod url;
+
+pub use callout::{Callout, Tone, callout_head};
+pub use check::{MAX_BLOCKS, Refusal, check_addition, check_self_contained};
+pub use diff::{Splice, diff};
+pub use inline::{Token, Tokens, tokens};
+pub use links::{Wikilink, diagrams, link_key, linked_note_ids, upload_ids, wikilinks};
+#[cfg(feature = "maths")]
+pub use maths::mathml;
+pub use outline::{Section, outline};
+pub use parse::{Events, FrontMatter, OPTIONS, Source, body_start, front_matter};
+pub use pulldown_cmark;
+pub use render::{Resolver, Unresolved, WikilinkTarget, heading_anchor, render};
+pub use text::{fingerprint, normalize, public_text, summary};
+pub use url::{is_safe_image, is_safe_link, upload_id};

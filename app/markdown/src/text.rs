@@ -1,0 +1,79 @@
+//! A note as plain text: its stored form, its fingerprint, and what strangers are shown.
+
+use std::borrow::Cow;
+
+use pulldown_cmark::Event;
+use sha2::{Digest, Sha256};
+
+use crate::html::{self, Node};
+use crate::inline::{Token, is_inline};
+use crate::parse::{Source, body_start};
+
+/// The form in which text is stored: LF line ends, no byte order mark, no NUL.
+pub fn normalize(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains(['\r', '\0']) {
+        Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "\u{fffd}"))
+    } else {
+        Cow::Borrowed(text)
+    }
+}
+
+/// The first 16 hex digits of the text's SHA-256.
+pub fn fingerprint(text: &str) -> String {
+    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The note without its front matter and HTML comments.
+pub fn public_text(text: &str) -> String {
+    let mut public = String::with_capacity(text.len());
+    let mut kept_from = body_start(text);
+    for (token, range) in Source::note(text).tokens() {
+        if !matches!(token, Token::Event(Event::Html(_) | Event::InlineHtml(_))) {
+            continue;
+        }
+        for (node, within) in html::nodes(&text[range.clone()]) {
+            if node == Node::Comment && range.start + within.start >= kept_from {
+                public.push_str(&text[kept_from..range.start + within.start]);
+                kept_from = range.start + within.end;
+            }
+        }
+    }
+    public + &text[kept_from..]
+}
+
+/// The start of the note as one line of plain text, at most `max_chars` long with its ellipsis.
+pub fn summary(text: &str, max_chars: usize) -> String {
+    let mut chars: Vec<char> = Vec::new();
+    for (token, range) in Source::note(text).tokens() {
+        let between_blocks = matches!(&token, Token::Event(event) if !is_inline(event));
+        for c in plain_text(&token, &text[range]).chars().chain(between_blocks.then_some(' ')) {
+            if !c.is_whitespace() {
+                chars.push(c);
+            } else if chars.last().is_some_and(|&last| last != ' ') {
+                chars.push(' ');
+            }
+            if chars.len() > max_chars && !c.is_whitespace() {
+                let kept: String = chars[..max_chars.saturating_sub(1)].iter().collect();
+                return kept.trim_end().chars().chain(['…']).take(max_chars).collect();
+            }
+        }
+    }
+    chars.iter().collect::<String>().trim_end().to_owned()
+}
+
+/// What a reader sees of one token, whose own text is `source`.
+pub(crate) fn plain_text<'t>(token: &'t Token, source: &'t str) -> Cow<'t, str> {
+    match token {
+        Token::Autolink(_) => source.into(),
+        Token::Event(
+            Event::Text(text)
+            | Event::Code(text)
+            | Event::InlineMath(text)
+            | Event::DisplayMath(text),
+        ) => Cow::Borrowed(text),
+        Token::Event(Event::SoftBreak | Event::HardBreak) => " ".into(),
+        Token::Event(Event::Html(markup)) => html::text_content(markup).trim().to_owned().into(),
+        _ => "".into(),
+    }
+}
