@@ -1,0 +1,48 @@
+// Starting Chromium, and finding the parts of a note's page.
+
+import { execFileSync } from "node:child_process";
+import type { BrowserContext, LaunchOptions, Locator, Page } from "@playwright/test";
+import type { Person } from "./api.ts";
+
+/** Uses $CHROMIUM, or else the `chromium` on the path, and keeps it off the network. */
+export function launchOptions(): LaunchOptions {
+  return {
+    executablePath:
+      process.env.CHROMIUM ??
+      execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    args: [
+      "--disable-background-networking",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    ],
+  };
+}
+
+export async function signIn(context: BrowserContext, person: Person): Promise<void> {
+  await context.addCookies([{ ...person.cookie, url: person.site }]);
+}
+
+export function editor(page: Page): Locator {
+  return page.getByRole("textbox", { name: "Note content" });
+}
+
+export function saveState(page: Page): Locator {
+  return page.getByRole("status").filter({ hasText: /\S/ }).first();
+}
+
+/** Opens a note and waits until it can be typed in. */
+export async function openNote(page: Page, noteId: string): Promise<Locator> {
+  await page.goto(`/notes/${noteId}`);
+  await editor(page).and(page.locator("[contenteditable]:not([contenteditable=false])")).waitFor();
+  return editor(page);
+}
+
+/** Types through an input method: each of `spellings` in turn, then `result` in their place. */
+export async function compose(page: Page, spellings: string[], result: string): Promise<void> {
+  const devtools = await page.context().newCDPSession(page);
+  for (const text of spellings) {
+    const caret = { selectionStart: text.length, selectionEnd: text.length };
+    await devtools.send("Input.imeSetComposition", { text, ...caret });
+  }
+  await devtools.send("Input.insertText", { text: result });
+  await devtools.detach();
+}

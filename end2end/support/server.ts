@@ -1,0 +1,83 @@
+// The real binary, with data of its own.
+
+import { randomUUID } from "node:crypto";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pg from "pg";
+import { PASSWORD, Person } from "./api.ts";
+import { ServerProcess, freePort } from "./process.ts";
+
+export const DATABASES = ["sqlite", "postgres"] as const;
+export const ADMIN_EMAIL = "admin@example.com";
+
+export interface ServerOptions {
+  database?: (typeof DATABASES)[number];
+  /** Starts with no account, so that it prints a set-up link. */
+  firstStart?: boolean;
+  env?: Record<string, string>;
+}
+
+export class Server extends ServerProcess {
+  private constructor(
+    readonly url: string,
+    readonly dataDir: string,
+    private readonly postgresName: string | undefined,
+    env: Record<string, string>,
+  ) {
+    super([required("KNOTWORK_BIN")], env, `${url}/healthz`);
+  }
+
+  static async launch(options: ServerOptions = {}): Promise<Server> {
+    const port = await freePort();
+    const url = `http://127.0.0.1:${port}`;
+    const dataDir = await mkdtemp(join(tmpdir(), "knotwork-"));
+    const postgresName =
+      options.database === "postgres" ? `test_${randomUUID().replaceAll("-", "")}` : undefined;
+    const server = new Server(url, dataDir, postgresName, {
+      HOST: "127.0.0.1",
+      PORT: String(port),
+      PUBLIC_URL: url,
+      DATA_DIR: dataDir,
+      ...(postgresName && { DATABASE_URL: await createDatabase(postgresName) }),
+      ...(!options.firstStart && { ADMIN_EMAIL, ADMIN_PASSWORD: PASSWORD }),
+      ...options.env,
+    });
+    await server.start();
+    return server;
+  }
+
+  get setupLink(): string | undefined {
+    return this.output.match(/http\S+\/setup#token=[\w-]+/)?.[0];
+  }
+
+  admin(): Promise<Person> {
+    return Person.signIn(this.url, ADMIN_EMAIL);
+  }
+
+  /** Stops the server and deletes its data. */
+  async remove(): Promise<void> {
+    await this.stop("SIGKILL");
+    await rm(this.dataDir, { recursive: true });
+    if (this.postgresName) await administer(`DROP DATABASE ${this.postgresName} WITH (FORCE)`);
+  }
+}
+
+async function createDatabase(name: string): Promise<string> {
+  await administer(`CREATE DATABASE ${name}`);
+  const url = new URL(required("TEST_POSTGRES_URL"));
+  url.pathname = name;
+  return url.href;
+}
+
+async function administer(statement: string): Promise<void> {
+  const client = new pg.Client(required("TEST_POSTGRES_URL"));
+  await client.connect();
+  await client.query(statement).finally(() => client.end());
+}
+
+function required(variable: string): string {
+  const value = process.env[variable];
+  if (!value) throw new Error(`${variable} is not set. ./dev test and ./dev bench set it.`);
+  return value;
+}
