@@ -13,6 +13,7 @@ mod links;
 mod maths;
 mod outline;
 mod parse;
+mod paste;
 mod render;
 mod text;
 mod url;
@@ -26,6 +27,9 @@ pub use links::{Wikilink, diagrams, link_key, linked_note_ids, upload_ids, wikil
 pub use maths::mathml;
 pub use outline::{Section, outline};
 pub use parse::{Events, FrontMatter, OPTIONS, Source, body_start, front_matter};
+#[cfg(feature = "paste")]
+pub use paste::from_html;
+pub use paste::from_tsv;
 pub use pulldown_cmark;
 pub use render::{Resolver, Unresolved, WikilinkTarget, heading_anchor, render};
 pub use text::{fingerprint, normalize, public_text, summary};
