@@ -1,1 +1,3 @@
 //! Leptos pages and components.
+
+pub mod lazy;

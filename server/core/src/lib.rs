@@ -1,1 +1,3 @@
 //! Operations and their storage, open notes and jobs.
+
+pub mod diagrams;

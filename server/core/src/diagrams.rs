@@ -1,0 +1,67 @@
+//! Mermaid diagrams as pictures.
+
+use std::time::Duration;
+
+use merman::svg::SvgPipeline;
+use merman::{OperationControl, Renderer};
+
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+
+/// Draws a flowchart, or a sequence, class, state, entity, Gantt or pie diagram, as SVG to be
+/// shown in an `<img>`. The error is a message for the diagram's author.
+pub fn draw(source: &str) -> Result<String, String> {
+    // This pipeline yields plain SVG: no HTML labels, scripts or outside resources.
+    let renderer = Renderer::builder().with_svg_pipeline(SvgPipeline::resvg_safe()).build();
+    let renderer = renderer.map_err(|error| error.to_string())?;
+    let control = OperationControl::new().with_deadline(TIME_LIMIT);
+    let drawn = renderer.render_svg_with(source, renderer.default_svg_request(), control);
+    let drawn = drawn.map_err(|error| error.to_string())?;
+    with_natural_width(drawn.svg()).ok_or_else(|| "The diagram is empty.".to_owned())
+}
+
+/// Mermaid sizes a diagram to its container, which would leave an `<img>` with no size of its own.
+fn with_natural_width(svg: &str) -> Option<String> {
+    let (_, view_box) = svg.split_once("viewBox=\"")?;
+    let width = view_box.split(' ').nth(2)?;
+    Some(svg.replacen("width=\"100%\"", &format!("width=\"{width}\""), 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::draw;
+
+    #[test]
+    fn draws_each_kind_with_its_labels_and_a_width() {
+        for source in [
+            "flowchart LR\n Draft --> Review",
+            "sequenceDiagram\n Draft->>Review: send",
+            "classDiagram\n Draft <|-- Review",
+            "stateDiagram-v2\n Draft --> Review",
+            "erDiagram\n Draft ||--o{ Review : gets",
+            "gantt\n dateFormat YYYY-MM-DD\n Review :2026-01-01, 3d",
+            "pie\n \"Draft\" : 3\n \"Review\" : 5",
+        ] {
+            let svg = draw(source).unwrap();
+            let root = &svg[..svg.find('>').unwrap()];
+            assert!(root.starts_with("<svg") && !root.contains("100%"), "{root}");
+            assert!(svg.contains("Review"), "{source}");
+        }
+    }
+
+    #[test]
+    fn labels_and_clicks_carry_no_script() {
+        let svg = draw(
+            "graph TD\n A[\"<img src=x onerror=alert(1)><script>x</script>\"] --> B\n \
+             click A \"javascript:alert(1)\"",
+        )
+        .unwrap();
+        for active in ["<script", "onerror", "javascript:", "<foreignObject"] {
+            assert!(!svg.contains(active), "{active}");
+        }
+    }
+
+    #[test]
+    fn says_what_is_wrong() {
+        assert!(draw("flowchart LR\n A -->").unwrap_err().contains("expected node"));
+    }
+}
