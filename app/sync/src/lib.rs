@@ -1,1 +1,18 @@
 //! The collaboration protocol and the note document.
+//!
+//! Nothing here owns a socket or a clock: both ends take frames and return frames.
+
+mod client;
+mod document;
+mod inspect;
+mod presence;
+mod protocol;
+
+pub use client::{Client, Event};
+pub use document::{CharId, NoteDoc, Reading, TEXT_ROOT, new_doc, section_anchor};
+pub use inspect::{BadUpdate, Incoming};
+pub use presence::{Cursor, Identity, Peer, Roster};
+pub use protocol::{Frame, Malformed, Message, PING, PONG, notice, reason};
+
+/// The editor version that may open a note.
+pub const NOTE_SCHEMA_VERSION: i64 = 1;

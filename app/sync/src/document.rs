@@ -1,0 +1,196 @@
+//! The Yjs document of a note, as the server holds it.
+
+use std::fmt;
+use std::ops::Range;
+
+use yrs::types::Delta;
+use yrs::types::text::YChange;
+use yrs::updates::decoder::Decode;
+use yrs::updates::encoder::Encode;
+use yrs::{
+    Any, Assoc, ClientID, Doc, GetString, ID, OffsetKind, Options, Out, ReadTxn, Snapshot,
+    StateVector, StickyIndex, Text, TextRef, Transact, Update,
+};
+
+use crate::inspect::{BadUpdate, Incoming, inspect};
+use crate::protocol::{MAX_CLIENT_ID, Malformed, Reader, client_id};
+
+/// The name of the document's only root, a `Y.Text`.
+pub const TEXT_ROOT: &str = "markdown";
+
+/// An empty document whose offsets count bytes. `client_id` is random, and new for each load.
+pub fn new_doc(client_id: u64) -> Doc {
+    let client_id = ClientID::new(client_id & MAX_CLIENT_ID);
+    let doc = Doc::with_options(Options {
+        offset_kind: OffsetKind::Bytes,
+        // Notes hold no formatting, so there is none to tidy after each remote update.
+        cleanup_formatting: false,
+        ..Options::with_guid_and_client_id(TEXT_ROOT.into(), client_id)
+    });
+    doc.get_or_insert_text(TEXT_ROOT);
+    doc
+}
+
+/// The position that a section id names, in any replica of its note.
+pub fn section_anchor(section_id: &str) -> Option<StickyIndex> {
+    let (client, clock) = section_id.split_once('-')?;
+    let client = client_id(u64::from_str_radix(client, 16).ok()?)?;
+    Some(StickyIndex::from_id(ID::new(client, u32::from_str_radix(clock, 16).ok()?), Assoc::After))
+}
+
+pub struct NoteDoc {
+    doc: Doc,
+    text: TextRef,
+    /// Kept beside the document, because yrs rebuilds it on every request.
+    known: StateVector,
+}
+
+impl NoteDoc {
+    pub fn new(client_id: u64) -> Self {
+        let doc = new_doc(client_id);
+        Self { text: doc.get_or_insert_text(TEXT_ROOT), doc, known: StateVector::default() }
+    }
+
+    /// Applies updates that were inspected before they were stored.
+    pub fn restore<'a>(
+        &mut self,
+        updates: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<(), Malformed> {
+        let mut transaction = self.doc.transact_mut();
+        for update in updates {
+            let update = Update::decode_v1(update).or(Err(Malformed))?;
+            transaction.apply_update(update).or(Err(Malformed))?;
+        }
+        self.known = transaction.state_vector();
+        if transaction.has_missing_updates() { Err(Malformed) } else { Ok(()) }
+    }
+
+    pub fn inspect<'a>(&self, update: &'a [u8]) -> Result<Incoming<'a>, BadUpdate> {
+        inspect(update, &self.known)
+    }
+
+    /// Whether applying `incoming` would change the document.
+    pub fn lacks(&self, incoming: &Incoming) -> bool {
+        !incoming.clocks.is_empty()
+            || !incoming.deletions.diff(&self.doc.transact().snapshot().delete_set).is_empty()
+    }
+
+    /// Returns the part of the update that was new, if any was.
+    pub fn apply(&mut self, incoming: &Incoming) -> Result<Option<Vec<u8>>, BadUpdate> {
+        let update = Update::decode_v1(incoming.bytes).or(Err(Malformed))?;
+        let mut transaction = self.doc.transact_mut();
+        transaction.apply_update(update).or(Err(Malformed))?;
+        for (&client, &clock) in &incoming.clocks {
+            self.known.set_max(client, clock);
+        }
+        let changed = !incoming.clocks.is_empty() || !transaction.delete_set().is_empty();
+        Ok(changed.then(|| transaction.encode_update_v1()))
+    }
+
+    /// Replaces ascending byte ranges of the current text, and returns the update.
+    pub fn splice<'a>(
+        &mut self,
+        splices: impl IntoIterator<Item = (Range<usize>, &'a str)>,
+    ) -> Vec<u8> {
+        let mut delta: Vec<Delta<Any>> = Vec::new();
+        let mut position = 0;
+        for (range, insert) in splices {
+            if range.start > position {
+                delta.push(Delta::Retain((range.start - position) as u32, None));
+            }
+            if !range.is_empty() {
+                delta.push(Delta::Deleted(range.len() as u32));
+            }
+            if !insert.is_empty() {
+                delta.push(Delta::Inserted(insert.into(), None));
+            }
+            position = range.end;
+        }
+        let mut transaction = self.doc.transact_mut();
+        self.text.apply_delta(&mut transaction, delta);
+        self.known = transaction.state_vector();
+        transaction.encode_update_v1()
+    }
+
+    pub fn text(&self) -> String {
+        self.text.get_string(&self.doc.transact())
+    }
+
+    pub fn state_vector(&self) -> Vec<u8> {
+        self.known.encode_v1()
+    }
+
+    /// The whole document as one update.
+    pub fn encode(&self) -> Vec<u8> {
+        self.doc.transact().encode_diff_v1(&StateVector::default())
+    }
+
+    /// What a replica with this state vector lacks.
+    pub fn diff(&self, state_vector: &[u8]) -> Result<Vec<u8>, Malformed> {
+        diff(&self.doc, state_vector)
+    }
+
+    pub fn read(&self) -> Reading {
+        let mut transaction = self.doc.transact_mut();
+        let (now, empty) = (transaction.snapshot(), Snapshot::default());
+        let mut reading = Reading::default();
+        for piece in
+            self.text.diff_range(&mut transaction, Some(&now), Some(&empty), YChange::identity)
+        {
+            if let (Out::Any(Any::String(text)), Some(change)) = (piece.insert, piece.ychange) {
+                reading.pieces.push((reading.text.len(), change.id));
+                reading.text.push_str(&text);
+            }
+        }
+        reading
+    }
+}
+
+/// The text at one moment, with the identity of each character.
+#[derive(Default)]
+pub struct Reading {
+    pub text: String,
+    /// The offset and identity of each piece's first character.
+    pieces: Vec<(usize, ID)>,
+}
+
+/// Names one character for as long as it exists. A heading's first is its section id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct CharId {
+    pub client: u64,
+    clock: u32,
+}
+
+impl Reading {
+    /// The characters at these ascending byte offsets, found in one pass.
+    pub fn ids_at(&self, offsets: impl IntoIterator<Item = usize>) -> Vec<CharId> {
+        let mut pieces = self.pieces.iter().peekable();
+        let (mut position, mut id) = (0, CharId { client: 0, clock: 0 });
+        let find = |offset| {
+            while let Some((start, first)) = pieces.next_if(|(start, _)| *start <= offset) {
+                (position, id) =
+                    (*start, CharId { client: first.client.get(), clock: first.clock });
+            }
+            id.clock += self.text[position..offset].encode_utf16().count() as u32;
+            position = offset;
+            id
+        };
+        offsets.into_iter().map(find).collect()
+    }
+}
+
+impl fmt::Display for CharId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:x}-{:x}", self.client, self.clock)
+    }
+}
+
+pub(crate) fn diff(doc: &Doc, state_vector: &[u8]) -> Result<Vec<u8>, Malformed> {
+    // yrs's decoder reserves room for whatever count the input claims.
+    let mut reader = Reader::new(state_vector);
+    let mut theirs = StateVector::default();
+    for _ in 0..reader.number()? {
+        theirs.set_max(reader.client()?, reader.number()?);
+    }
+    Ok(doc.transact().encode_diff_v1(&theirs))
+}

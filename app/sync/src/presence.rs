@@ -1,0 +1,202 @@
+//! Who is in a note and where their cursor is, in the awareness format of y-protocols.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use yrs::StickyIndex;
+use yrs::encoding::write::Write;
+
+use crate::protocol::{Malformed, Reader};
+
+/// Someone else in the note.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Peer {
+    pub client_id: u64,
+    pub name: String,
+    pub color: String,
+    pub cursor: Option<Cursor>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cursor {
+    pub anchor: StickyIndex,
+    pub head: StickyIndex,
+}
+
+/// How a person appears to others. The server decides it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    pub id: String,
+    pub name: String,
+    pub color: String,
+}
+
+/// The server's record of the states in one note, each held by the seat that announced it.
+#[derive(Default)]
+pub struct Roster {
+    states: BTreeMap<u64, HeldState>,
+}
+
+struct HeldState {
+    seat: u64,
+    person: String,
+    clock: u32,
+    json: String,
+}
+
+const MAX_STATE_BYTES: usize = 4096;
+const MAX_STATES_PER_SEAT: usize = 4;
+const REMOVED: &str = "null";
+
+impl Roster {
+    /// Records what `seat` announced, and returns the accepted part to relay.
+    pub fn announce(
+        &mut self,
+        seat: u64,
+        identity: &Identity,
+        update: &[u8],
+    ) -> Result<Option<Vec<u8>>, Malformed> {
+        let mut accepted = Vec::new();
+        for Entry { client, clock, json } in decode(update)? {
+            let allowed = match self.states.get(&client) {
+                // A person who reconnects takes their state over from the old seat.
+                Some(held) => {
+                    held.person == identity.id
+                        && match json {
+                            REMOVED => held.seat == seat && clock >= held.clock,
+                            _ => clock > held.clock,
+                        }
+                }
+                None => json != REMOVED && self.held_by(seat).count() < MAX_STATES_PER_SEAT,
+            };
+            if !allowed || json.len() > MAX_STATE_BYTES {
+                continue;
+            }
+            let json = match serde_json::from_str(json).or(Err(Malformed))? {
+                Value::Null => {
+                    self.states.remove(&client);
+                    REMOVED.to_owned()
+                }
+                Value::Object(mut state) => {
+                    // Only the server may present an assistant.
+                    state.remove("knotebook");
+                    state.insert("user".to_owned(), json!(identity));
+                    let (json, person) = (Value::Object(state).to_string(), identity.id.clone());
+                    self.states
+                        .insert(client, HeldState { seat, person, clock, json: json.clone() });
+                    json
+                }
+                _ => return Err(Malformed),
+            };
+            accepted.push((client, clock, json));
+        }
+        Ok(encode(accepted.iter().map(|(client, clock, json)| Entry {
+            client: *client,
+            clock: *clock,
+            json,
+        })))
+    }
+
+    /// Forgets what `seat` announced, and returns the removal to relay.
+    pub fn leave(&mut self, seat: u64) -> Option<Vec<u8>> {
+        let removal = encode(self.held_by(seat).map(|entry| Entry { json: REMOVED, ..entry }));
+        self.states.retain(|_, held| held.seat != seat);
+        removal
+    }
+
+    pub fn everyone(&self) -> Option<Vec<u8>> {
+        encode(self.states.iter().map(entry))
+    }
+
+    fn held_by(&self, seat: u64) -> impl Iterator<Item = Entry<'_>> {
+        self.states.iter().filter(move |(_, held)| held.seat == seat).map(entry)
+    }
+}
+
+fn entry<'a>((&client, held): (&u64, &'a HeldState)) -> Entry<'a> {
+    Entry { client, clock: held.clock, json: &held.json }
+}
+
+impl Peer {
+    /// `None` when the entry removes its client.
+    pub(crate) fn read(entry: &Entry) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Named {
+            user: Identity,
+        }
+        #[derive(Deserialize)]
+        struct Placed {
+            cursor: Cursor,
+        }
+        let Named { user } = serde_json::from_str(entry.json).ok()?;
+        // Other editors may describe a cursor in their own way, and are present all the same.
+        let cursor = serde_json::from_str(entry.json).ok().map(|Placed { cursor }| cursor);
+        Some(Self { client_id: entry.client, name: user.name, color: user.color, cursor })
+    }
+}
+
+pub(crate) struct Entry<'a> {
+    pub client: u64,
+    pub clock: u32,
+    pub json: &'a str,
+}
+
+pub(crate) fn decode(update: &[u8]) -> Result<Vec<Entry<'_>>, Malformed> {
+    const MAX_ENTRIES: u32 = 10_000;
+    let mut reader = Reader::new(update);
+    let count = Some(reader.number()?).filter(|&count| count <= MAX_ENTRIES).ok_or(Malformed)?;
+    (0..count)
+        .map(|_| {
+            Ok(Entry {
+                client: reader.client()?.get(),
+                clock: reader.number()?,
+                json: reader.string()?,
+            })
+        })
+        .collect()
+}
+
+pub(crate) fn encode<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Option<Vec<u8>> {
+    let entries: Vec<_> = entries.into_iter().collect();
+    let mut update = Vec::new();
+    update.write_var(entries.len());
+    for entry in &entries {
+        update.write_var(entry.client);
+        update.write_var(entry.clock);
+        update.write_string(entry.json);
+    }
+    (!entries.is_empty()).then_some(update)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Announces a state for client 7, and returns the name that others are shown.
+    fn announce(roster: &mut Roster, seat: u64, person: &str, clock: u32) -> Option<String> {
+        let identity = Identity { id: person.into(), name: person.into(), color: "#000".into() };
+        let json = r#"{"user":{"name":"someone else"},"cursor":12}"#;
+        let update = encode([Entry { client: 7, clock, json }]).unwrap();
+        let relayed = roster.announce(seat, &identity, &update).unwrap()?;
+        Some(Peer::read(&decode(&relayed).unwrap()[0]).unwrap().name)
+    }
+
+    #[test]
+    fn nobody_appears_as_someone_else() {
+        let mut roster = Roster::default();
+        assert_eq!(announce(&mut roster, 1, "owner", 1).as_deref(), Some("owner"));
+        assert_eq!(announce(&mut roster, 2, "guest", 2), None);
+    }
+
+    #[test]
+    fn a_state_follows_its_person_to_a_new_seat() {
+        let mut roster = Roster::default();
+        announce(&mut roster, 1, "owner", 1);
+        assert_eq!(announce(&mut roster, 2, "owner", 1), None);
+        assert!(announce(&mut roster, 2, "owner", 2).is_some());
+        assert_eq!(roster.leave(1), None);
+        assert_eq!(decode(&roster.leave(2).unwrap()).unwrap()[0].json, "null");
+        assert_eq!(roster.everyone(), None);
+    }
+}

@@ -1,0 +1,133 @@
+//! The note document against well-formed, corrupt and hostile updates.
+
+#![expect(clippy::unwrap_used)]
+
+use fastrand::Rng;
+use knotwork_sync::{BadUpdate, NoteDoc, TEXT_ROOT, new_doc, section_anchor};
+use yrs::updates::decoder::Decode;
+use yrs::{Map, Text, Transact, TransactionMut, Update, WriteTxn};
+
+fn receive(doc: &mut NoteDoc, update: &[u8]) -> Result<Option<Vec<u8>>, BadUpdate> {
+    let incoming = doc.inspect(update)?;
+    doc.apply(&incoming)
+}
+
+/// Makes up to three random splices, in the document and in a plain string.
+fn edit(rng: &mut Rng, doc: &mut NoteDoc) -> Vec<u8> {
+    let mut text = doc.text();
+    let count = rng.usize(1..4) * 2;
+    let mut ends: Vec<_> =
+        (0..count).map(|_| text.floor_char_boundary(rng.usize(..=text.len()))).collect();
+    ends.sort_unstable();
+    let splices: Vec<_> = ends
+        .chunks(2)
+        .map(|pair| (pair[0]..pair[1], rng.choice(["", "é", "😀字", "plain words\n"]).unwrap()))
+        .collect();
+    for (range, insert) in splices.iter().rev() {
+        text.replace_range(range.clone(), insert);
+    }
+    let update = doc.splice(splices);
+    assert_eq!(doc.text(), text);
+    update
+}
+
+/// Three replicas after concurrent edits and partial exchanges.
+fn replicas(rng: &mut Rng) -> [NoteDoc; 3] {
+    let mut docs = [1, 2, 3].map(NoteDoc::new);
+    for _ in 0..30 {
+        let (from, to) = (rng.usize(..3), rng.usize(..3));
+        edit(rng, &mut docs[from]);
+        let update = docs[from].diff(&docs[to].state_vector()).unwrap();
+        receive(&mut docs[to], &update).unwrap();
+    }
+    docs
+}
+
+#[test]
+fn every_honest_update_passes_and_replicas_converge() {
+    for seed in 0..100 {
+        let mut docs = replicas(&mut Rng::with_seed(seed));
+        let states = docs.each_ref().map(NoteDoc::encode);
+        for doc in &mut docs {
+            for state in &states {
+                receive(doc, state).unwrap();
+                assert!(!doc.lacks(&doc.inspect(state).unwrap()), "seed {seed}");
+                assert_eq!(receive(doc, state), Ok(None), "seed {seed}");
+            }
+        }
+        assert!(docs.iter().all(|doc| doc.text() == docs[0].text()), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_corrupt_update_is_refused_or_leaves_a_document_that_reloads() {
+    let mut rng = Rng::with_seed(1);
+    let [base, other, _] = replicas(&mut rng);
+    let (state, update) = (base.encode(), other.encode());
+    let mut refused = 0;
+    for _ in 0..3000 {
+        let mut corrupt = update.clone();
+        let index = rng.usize(..corrupt.len());
+        corrupt[index] = if rng.bool() { rng.u8(..) } else { rng.u8(..8) };
+        let mut doc = NoteDoc::new(9);
+        doc.restore([&*state]).unwrap();
+        if receive(&mut doc, &corrupt).is_err() {
+            refused += 1;
+            assert_eq!(doc.text(), base.text());
+        }
+        assert_eq!(NoteDoc::new(10).restore([&*doc.encode()]), Ok(()));
+    }
+    assert!(refused > 0);
+}
+
+#[test]
+fn truncated_and_early_updates_are_refused() {
+    let mut author = NoteDoc::new(1);
+    let first = author.splice([(0..0, "one")]);
+    let second = author.splice([(3..3, " two")]);
+    let deletion = author.splice([(0..1, "")]);
+    let doc = NoteDoc::new(2);
+    for length in 0..first.len() {
+        assert_eq!(doc.inspect(&first[..length]).err(), Some(BadUpdate::Malformed));
+    }
+    assert_eq!(doc.inspect(&second).err(), Some(BadUpdate::OutOfOrder));
+    assert_eq!(doc.inspect(&deletion).err(), Some(BadUpdate::OutOfOrder));
+}
+
+#[test]
+fn only_plain_text_in_the_one_root_is_accepted() {
+    let check = |write: fn(&mut TransactionMut)| {
+        let doc = new_doc(1);
+        let mut transaction = doc.transact_mut();
+        write(&mut transaction);
+        let update = transaction.encode_update_v1();
+        assert_eq!(NoteDoc::new(2).inspect(&update).err(), Some(BadUpdate::NotText));
+    };
+    check(|txn| txn.get_or_insert_text("other").push(txn, "text"));
+    check(|txn| _ = txn.get_or_insert_map("map").insert(txn, "key", "value"));
+    check(|txn| _ = txn.get_or_insert_text(TEXT_ROOT).insert_embed(txn, 0, vec![1_u8]));
+    check(|txn| {
+        let bold = [("bold".into(), true.into())].into();
+        txn.get_or_insert_text(TEXT_ROOT).insert_with_attributes(txn, 0, "text", bold);
+    });
+}
+
+#[test]
+fn a_section_id_follows_its_character() {
+    let mut doc = NoteDoc::new(0xabc);
+    doc.splice([(0..0, "😀\n# One\n字\n# Two\n")]);
+    let section_ids = |doc: &NoteDoc| {
+        let reading = doc.read();
+        let ids = reading.ids_at(reading.text.match_indices('#').map(|(offset, _)| offset));
+        ids.iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    assert_eq!(section_ids(&doc), ["abc-3", "abc-b"]);
+
+    doc.splice([(0..4, "é and more"), (7..10, "Uno")]);
+    assert_eq!(section_ids(&doc), ["abc-3", "abc-b"]);
+
+    let replica = new_doc(2);
+    replica.transact_mut().apply_update(Update::decode_v1(&doc.encode()).unwrap()).unwrap();
+    let found = section_anchor("abc-b").unwrap().get_offset(&replica.transact()).unwrap();
+    assert_eq!(Some(found.index as usize), doc.text().rfind('#'));
+}
