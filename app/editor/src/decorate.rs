@@ -1,0 +1,380 @@
+//! How a line is drawn. The text pieces of a row always spell its source exactly: hidden markup is
+//! still there, under a class, so the view can read a row back after the browser has edited it.
+
+use std::ops::Range;
+
+use pulldown_cmark::Alignment;
+
+use crate::syntax::{Line, LineKind, Mark, Role, Span, TableRow, table_cells};
+use crate::{Document, Selection};
+
+/// The class of text that takes no room.
+pub const HIDDEN: &str = "md-hidden";
+
+#[derive(Clone, Copy)]
+pub struct Presentation<'a> {
+    pub document: &'a Document,
+    /// Live preview, as opposed to highlighted source.
+    pub is_live: bool,
+    /// What reveals markup. Nothing does while the editor lacks focus.
+    pub selection: Option<Selection>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    pub class: String,
+    pub style: String,
+    /// One cell with no class, except in a table.
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Cell {
+    pub class: &'static str,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Text {
+        text: String,
+        class: String,
+        style: String,
+    },
+    /// Markdown to show rendered. It stands for the `source_length` bytes before it.
+    Widget {
+        markdown: String,
+        source_length: usize,
+    },
+}
+
+impl Presentation<'_> {
+    pub fn line(&self, index: usize) -> Row {
+        let source = self.document.text().line(index);
+        let line = self.document.line(index);
+        let selection =
+            self.selection.filter(|selection| selection.touches(&(source.start..source.end())));
+        let within = |offset: usize| offset.clamp(source.start, source.end()) - source.start;
+        let painter = Painter {
+            presentation: self,
+            text: &source.text,
+            line,
+            selection: selection
+                .map(|selection| (within(selection.start())..within(selection.end())).into()),
+        };
+        let mut row = self.frame(line);
+        if selection.is_some() {
+            row.class.push_str(" md-active");
+        }
+        if line.spans.iter().any(|span| span.role == Role::Task { done: true }) {
+            row.class.push_str(" md-done");
+        }
+        row.cells = match line.kind {
+            LineKind::Table(_) if self.is_live => painter.cells(),
+            _ => vec![Cell { class: "", pieces: painter.pieces(0..source.text.len(), &[]) }],
+        };
+        row
+    }
+
+    /// The row for one of [`Self::folds`].
+    pub fn fold(&self, lines: &Range<usize>) -> Row {
+        let text = self.document.text();
+        let first = self.document.line(lines.start);
+        let content = |index: usize| {
+            let prefix =
+                if first.content_start == 0 { 0 } else { self.document.line(index).content_start };
+            text.line(index).text.split_off(prefix)
+        };
+        let markdown =
+            self.document.standalone(&lines.clone().map(content).collect::<Vec<_>>().join("\n"));
+        let source = text.slice(text.span_of(lines));
+        let widget = Piece::Widget { markdown, source_length: source.len() };
+        let pieces =
+            vec![Piece::Text { text: source, class: HIDDEN.into(), style: String::new() }, widget];
+        let mut row = self.frame(&Line {
+            quotes: first.quotes,
+            list_depth: first.list_depth,
+            tone: first.tone,
+            ..Line::default()
+        });
+        row.class.push_str(" md-fold");
+        row.cells = vec![Cell { class: "", pieces }];
+        row
+    }
+
+    /// A row with the look of its block and containers, and no content yet.
+    fn frame(&self, line: &Line) -> Row {
+        let mut row = Row { class: format!("md-line{}", kind_class(line.kind)), ..Row::default() };
+        if line.quotes > 0 {
+            row.class.push_str(" md-quote");
+            row.style = format!("--quotes:{};", line.quotes);
+        }
+        if let Some(tone) = line.tone {
+            row.class.extend([" md-callout callout-", tone.name()]);
+        }
+        if line.list_depth > 0 && self.is_live {
+            let count =
+                |is: fn(&Role) -> bool| line.spans.iter().filter(|span| is(&span.role)).count();
+            let markers = count(|role| matches!(role, Role::Bullet | Role::Number));
+            let indent = match count(|role| *role == Role::Indent) {
+                0 => 0,
+                _ => usize::from(line.list_depth).saturating_sub(markers),
+            };
+            row.class.push_str(" md-item");
+            row.style +=
+                &format!("--depth:{};--indent:{indent};--markers:{markers}", line.list_depth);
+        }
+        row
+    }
+}
+
+struct Painter<'a> {
+    presentation: &'a Presentation<'a>,
+    text: &'a str,
+    line: &'a Line,
+    /// The part of the selection on this line.
+    selection: Option<Selection>,
+}
+
+impl Painter<'_> {
+    /// Each cell starts with its pipe, and the last also takes the closing one.
+    fn cells(&self) -> Vec<Cell> {
+        let contents = table_cells(self.text, self.line.content_start);
+        let alignments = self.line.alignments.as_deref().unwrap_or_default();
+        let mut start = 0;
+        let cell = |(column, content): (usize, &Range<usize>)| {
+            let end = if column + 1 == contents.len() { self.text.len() } else { content.end };
+            let role = Role::Mark(Mark::Class("md-pipe"));
+            let pipes = [start..content.start, content.end..end]
+                .map(|range| Span { range, role: role.clone() });
+            let class = match alignments.get(column) {
+                Some(Alignment::Center) => "md-cell md-center",
+                Some(Alignment::Right) => "md-cell md-right",
+                _ => "md-cell",
+            };
+            Cell { class, pieces: self.pieces(std::mem::replace(&mut start, end)..end, &pipes) }
+        };
+        contents.iter().enumerate().map(cell).collect()
+    }
+
+    fn pieces(&self, range: Range<usize>, extra: &[Span]) -> Vec<Piece> {
+        let overlaps = |span: &&Span| span.range.start < range.end && range.start < span.range.end;
+        let mut spans: Vec<_> = self.line.spans.iter().chain(extra).filter(overlaps).collect();
+        spans.sort_by_key(|span| span.range.start);
+        let mut upcoming = spans.into_iter().peekable();
+        let mut covering: Vec<&Span> = Vec::new();
+        let mut pieces = Vec::new();
+        let mut start = range.start;
+        while start < range.end {
+            covering
+                .extend(std::iter::from_fn(|| upcoming.next_if(|span| span.range.start <= start)));
+            covering.retain(|span| span.range.end > start);
+            let edges = covering
+                .iter()
+                .map(|span| span.range.end)
+                .chain(upcoming.peek().map(|span| span.range.start));
+            let end = edges.fold(range.end, usize::min);
+            let (class, style) = self.look(&covering);
+            match pieces.last_mut() {
+                Some(Piece::Text { text, class: last_class, style: last_style })
+                    if (&*last_class, &*last_style) == (&class, &style) =>
+                {
+                    text.push_str(&self.text[start..end]);
+                }
+                _ => pieces.push(Piece::Text { text: self.text[start..end].into(), class, style }),
+            }
+            // Of nested widgets, only the outermost shows.
+            if let Some(span) = covering
+                .iter()
+                .find(|span| self.shows_widget(span))
+                .filter(|span| span.range.end == end)
+            {
+                let markdown =
+                    self.presentation.document.standalone(&self.text[span.range.clone()]);
+                pieces.push(Piece::Widget { markdown, source_length: span.range.len() });
+            }
+            start = end;
+        }
+        pieces
+    }
+
+    /// The class and style of text under all of `spans`.
+    fn look(&self, spans: &[&Span]) -> (String, String) {
+        let (mut classes, mut style) = (Vec::new(), String::new());
+        for span in spans {
+            let is_rendered = |range| self.presentation.is_live && !self.is_touched(range);
+            let is_rendered_prefix = self.presentation.is_live && !self.is_in_prefix();
+            match &span.role {
+                Role::Marker { owner } if is_rendered(owner) => {
+                    return (HIDDEN.into(), String::new());
+                }
+                Role::Widget { .. } if is_rendered(&span.range) => {
+                    return (HIDDEN.into(), String::new());
+                }
+                Role::Bullet if is_rendered_prefix && self.task().is_some() => {
+                    classes.push("md-task-bullet")
+                }
+                Role::Bullet if is_rendered_prefix => classes.push("md-list-marker md-bullet"),
+                Role::Bullet | Role::Number => classes.push("md-list-marker"),
+                Role::Task { done: true } if is_rendered_prefix => {
+                    classes.push("md-task md-checked")
+                }
+                Role::Task { .. } if is_rendered_prefix => classes.push("md-task"),
+                Role::Marker { .. } | Role::Task { .. } => classes.push("md-markup"),
+                Role::Indent => classes.push("md-indent"),
+                Role::Widget { .. } => {}
+                Role::Mark(Mark::Link(_)) if is_rendered(&span.range) => {
+                    classes.push("md-link md-follow")
+                }
+                Role::Mark(mark) => {
+                    classes.push(mark_class(mark));
+                    if let Mark::Color(color) = mark {
+                        style.push_str(&color.1);
+                    }
+                }
+            }
+        }
+        (classes.join(" "), style)
+    }
+
+    fn shows_widget(&self, span: &Span) -> bool {
+        let shows =
+            |is_image| self.presentation.is_live && (is_image || !self.is_touched(&span.range));
+        matches!(span.role, Role::Widget { is_image } if shows(is_image))
+    }
+
+    fn is_touched(&self, range: &Range<usize>) -> bool {
+        self.selection.is_some_and(|selection| selection.touches(range))
+    }
+
+    fn task(&self) -> Option<&Span> {
+        self.line.spans.iter().find(|span| matches!(span.role, Role::Task { .. }))
+    }
+
+    /// Whether the caret is on the bullet or the task box, and not yet in the item's text.
+    fn is_in_prefix(&self) -> bool {
+        let end =
+            self.task().map_or(self.line.content_start.saturating_sub(1), |task| task.range.end);
+        let is_bare_marker =
+            self.line.content_start == self.text.len() && !self.text.ends_with([' ', '\t']);
+        self.selection.is_some_and(|selection| {
+            selection.is_empty() && (selection.head <= end || is_bare_marker)
+        })
+    }
+}
+
+fn kind_class(kind: LineKind) -> &'static str {
+    const HEADINGS: [&str; 6] = [" md-h1", " md-h2", " md-h3", " md-h4", " md-h5", " md-h6"];
+    match kind {
+        LineKind::Text => "",
+        LineKind::Heading(level) => HEADINGS[usize::from(level) - 1],
+        LineKind::Underline => " md-underline",
+        LineKind::CalloutTitle => " md-callout-title",
+        LineKind::OpeningFence { .. } => " md-verbatim md-fence-open",
+        LineKind::ClosingFence => " md-verbatim md-fence-close",
+        LineKind::Code | LineKind::Math | LineKind::Html | LineKind::FrontMatter => " md-verbatim",
+        LineKind::Definition => " md-definition",
+        LineKind::Rule => " md-rule",
+        LineKind::Table(TableRow::Header) => " md-row md-header",
+        LineKind::Table(TableRow::Delimiter) => " md-row md-delimiter",
+        LineKind::Table(TableRow::Body) => " md-row",
+    }
+}
+
+fn mark_class(mark: &Mark) -> &str {
+    match mark {
+        Mark::Strong => "md-strong",
+        Mark::Emphasis => "md-emphasis",
+        Mark::Strikethrough => "md-strike",
+        Mark::Highlight => "md-highlight",
+        Mark::Code => "md-code",
+        Mark::Math => "md-math",
+        Mark::Link(_) => "md-link",
+        Mark::Class(class) => class,
+        Mark::Color(color) => &color.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{marked, samples};
+
+    /// What a reader sees: widgets in `⟨⟩`, and cells parted by `¦`.
+    fn seen(source: &str, is_live: bool) -> String {
+        let (document, selection) = marked::parse(source);
+        let presentation =
+            Presentation { document: &document, is_live, selection: Some(selection) };
+        let piece = |piece: &Piece| match piece {
+            Piece::Text { class, .. } if class == HIDDEN => String::new(),
+            Piece::Text { text, .. } => text.clone(),
+            Piece::Widget { markdown, .. } => format!("⟨{markdown}⟩"),
+        };
+        let row = |index| {
+            let cells = presentation.line(index).cells;
+            cells
+                .iter()
+                .map(|cell| cell.pieces.iter().map(piece).collect::<String>())
+                .collect::<Vec<_>>()
+                .join("¦")
+        };
+        (0..document.text().line_count()).map(row).collect::<Vec<_>>().join("\n")
+    }
+
+    #[test]
+    fn markup_shows_only_where_the_caret_is() {
+        assert_eq!(seen("# a\n> **b** `c` \\* ==d==\n\n‸", true), "a\nb c * d\n\n");
+        assert_eq!(seen("# *a* **b**‸ [c](/d)", true), "# a **b** c");
+        assert_eq!(seen("<span style=\"color:red\">a</span> <x> [](/b) ‸", true), "a <x> [](/b) ");
+        assert_eq!(seen("> [!TIP]\n\n> [!note] Title\n\n‸", true), "TIP\n\nTitle\n\n");
+    }
+
+    #[test]
+    fn widgets_give_way_to_their_source_but_images_stay() {
+        assert_eq!(seen("$x$ [[a]] ‸", true), "⟨$x$⟩ ⟨[[a]]⟩ ");
+        assert_eq!(seen("$x‸$", true), "$x$");
+        assert_eq!(seen("![a](/b)‸", true), "![a](/b)⟨![a](/b)⟩");
+    }
+
+    #[test]
+    fn table_rows_split_into_cells() {
+        assert_eq!(seen("| a | `\\|` |\n|-|-|\n\n‸", true), "| a ¦| \\| |\n|-¦|-|\n\n");
+    }
+
+    #[test]
+    fn source_mode_hides_nothing() {
+        assert_eq!(
+            seen("# **a** $x$\n\n|a|b|\n|-|-|\n\n‸", false),
+            "# **a** $x$\n\n|a|b|\n|-|-|\n\n"
+        );
+    }
+
+    #[test]
+    fn every_row_spells_its_source() {
+        for seed in 0..samples::seeds(300) {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let document = Document::new(&samples::markdown(&mut random, 80));
+            let text = document.text();
+            let selection = Some(Selection::caret(text.clamp(random.usize(..=text.len()))));
+            let presentation = Presentation { document: &document, is_live: true, selection };
+            let spelled = |row: Row| -> String {
+                let pieces = row.cells.into_iter().flat_map(|cell| cell.pieces);
+                pieces
+                    .filter_map(|piece| {
+                        if let Piece::Text { text, .. } = piece { Some(text) } else { None }
+                    })
+                    .collect()
+            };
+            for index in 0..text.line_count() {
+                assert_eq!(spelled(presentation.line(index)), text.line(index).text, "seed {seed}");
+            }
+            for fold in presentation.folds(&(0..text.line_count())) {
+                assert_eq!(
+                    spelled(presentation.fold(&fold)),
+                    text.slice(text.span_of(&fold)),
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+}
