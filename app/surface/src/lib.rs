@@ -1,1 +1,26 @@
-//! The editor's DOM view.
+//! The editor's view: a `contenteditable` element with one child per line, on web-sys alone.
+//!
+//! The browser writes typed text itself, and the view reads it back into the engine. Every other
+//! edit is a command. Only the lines near the screen are in the DOM.
+
+mod callbacks;
+mod clipboard;
+mod composition;
+mod dom;
+mod heights;
+mod host;
+mod keyboard;
+mod overlay;
+mod patch;
+mod pointer;
+mod positions;
+mod read_back;
+mod rows;
+mod surface;
+mod view;
+mod viewport;
+
+pub use callbacks::Listener;
+pub use dom::{Rect, is_apple, visible_area};
+pub use host::{Host, Notice, Status};
+pub use surface::Surface;

@@ -1,0 +1,284 @@
+//! Between places in the DOM, which count UTF-16 units, and offsets in the note.
+
+use std::ops::Range;
+
+use knotwork_editor::{Direction, HIDDEN, Selection};
+use wasm_bindgen::JsCast;
+use web_sys::{Node, Text};
+
+use crate::dom::{self, Rect};
+use crate::patch::is_widget;
+use crate::rows::{Entry, Kind};
+use crate::view::View;
+
+/// Text that a caret at its edge should not join, because it is invisible or set apart.
+const SET_APART: &str = ".md-pipe, .md-indent, .md-task, .md-task-bullet, .md-list-marker";
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Point {
+    pub node: Node,
+    pub offset: u32,
+}
+
+/// The text that a row holds now, outside its widgets.
+#[derive(Default)]
+pub(crate) struct RowText {
+    pub text: String,
+    nodes: Vec<(Text, Range<usize>)>,
+    /// Where the point that was asked about lies in `text`.
+    pub point: Option<usize>,
+}
+
+impl RowText {
+    pub fn read(row: &Node, point: Option<&Point>) -> Self {
+        let mut read = Self::default();
+        read.visit(row, point);
+        read
+    }
+
+    fn visit(&mut self, node: &Node, point: Option<&Point>) {
+        let start = self.text.len();
+        let offset = point.filter(|point| point.node == *node).map(|point| point.offset as usize);
+        if let Some(text) = node.dyn_ref::<Text>() {
+            let data = text.data();
+            self.point = offset.map(|units| start + byte_offset(&data, units)).or(self.point);
+            self.text.push_str(&data);
+            self.nodes.push((text.clone(), start..self.text.len()));
+        } else if is_widget(node) {
+            self.point = point
+                .filter(|point| node.contains(Some(&point.node)))
+                .map(|_| start)
+                .or(self.point);
+        } else {
+            self.point = offset.map(|_| start).or(self.point);
+            for (index, child) in dom::children(node).enumerate() {
+                self.visit(&child, point);
+                self.point =
+                    offset.filter(|&offset| index < offset).map(|_| self.text.len()).or(self.point);
+            }
+        }
+    }
+
+    fn visible(&self) -> impl DoubleEndedIterator<Item = &(Text, Range<usize>)> {
+        let is_hidden =
+            |node: &Text| node.parent_element().is_some_and(|parent| parent.class_name() == HIDDEN);
+        self.nodes.iter().filter(move |(node, _)| !is_hidden(node))
+    }
+
+    fn point_in(&self, (node, range): &(Text, Range<usize>), offset: usize) -> Point {
+        let before = self.text.get(range.start..offset.clamp(range.start, range.end)).unwrap_or("");
+        Point { node: node.clone().into(), offset: before.encode_utf16().count() as u32 }
+    }
+
+    /// The place for a caret: in visible text if there is any at `offset`.
+    fn point_at(&self, offset: usize) -> Option<Point> {
+        let holds =
+            |(_, range): &&(Text, Range<usize>)| range.start <= offset && offset <= range.end;
+        let mut candidates = self.visible().filter(holds);
+        let node = candidates.find(|(node, _)| dom::closest(node, SET_APART).is_none());
+        let node = node
+            .or_else(|| self.visible().rfind(holds))
+            .or_else(|| self.nodes.iter().rfind(holds))?;
+        Some(self.point_in(node, offset))
+    }
+
+    /// The boxes of the visible text in `range`.
+    pub fn rects(&self, range: &Range<usize>) -> Vec<Rect> {
+        let nodes =
+            self.visible().filter(|(_, held)| held.start < range.end && range.start < held.end);
+        nodes
+            .flat_map(|node| {
+                rects_between(&self.point_in(node, range.start), &self.point_in(node, range.end))
+            })
+            .collect()
+    }
+
+    /// The box of a caret at `offset`, or at the nearest visible place.
+    fn caret_rect(&self, offset: usize) -> Option<Rect> {
+        let node = self
+            .visible()
+            .find(|(_, range)| offset <= range.end)
+            .or_else(|| self.visible().next_back())?;
+        let point = self.point_in(node, offset);
+        rects_between(&point, &point).pop()
+    }
+}
+
+impl View {
+    pub fn offset_of(&self, point: &Point) -> Option<usize> {
+        let text = self.editor.document().text();
+        if point.node == **self.content {
+            let entry = self.rows.entries.get(point.offset as usize);
+            return Some(entry.map_or(text.len(), |entry| self.start_of(entry)));
+        }
+        let entry = &self.rows.entries[self.rows.index_of(&point.node)?];
+        Some(text.clamp(self.start_of(entry) + RowText::read(&entry.element, Some(point)).point?))
+    }
+
+    pub fn rect_at(&self, offset: usize) -> Option<Rect> {
+        let (entry, column) = self.locate(offset)?;
+        RowText::read(&entry.element, None).caret_rect(column).or_else(|| {
+            let empty_line = entry.element.last_element_child().map(|last| Rect::of(&last));
+            empty_line.filter(|rect| rect.height() > 0.0).or(Some(Rect::of(&entry.element)))
+        })
+    }
+
+    pub fn start_of(&self, entry: &Entry) -> usize {
+        self.editor.document().text().line_start(entry.lines.start)
+    }
+
+    /// Follows the browser's selection, if it has moved since we last looked.
+    pub fn read_selection(&mut self) {
+        let Some(found) =
+            self.browser_selection().filter(|found| Some(*found) != self.dom_selection)
+        else {
+            return;
+        };
+        // Unless the editor has the focus, only a reader's drag can move the selection in it.
+        if !self.has_focus && (self.is_editable || found.is_empty()) {
+            return;
+        }
+        self.dom_selection = Some(found);
+        let previous = self.editor.selection();
+        if found == previous {
+            return;
+        }
+        let head = match self.keyboard.vertical_move.take() {
+            Some(direction) => self.stop_at_fold(previous.head, found.head, direction),
+            None => None,
+        };
+        let head = head.or_else(|| found.is_empty().then(|| self.past_hidden_edge(found.head))?);
+        self.editor.select(match head {
+            Some(head) if found.is_empty() => Selection::caret(head),
+            Some(head) => Selection { head, ..found },
+            None => found,
+        });
+    }
+
+    /// Puts the browser's selection where the editor's is. After `redrawn` rows, it may have slipped.
+    pub fn write_selection(&mut self, redrawn: bool) {
+        let wanted = self.editor.selection();
+        // Setting a selection that is already right would make arrow keys forget their column.
+        let current = if redrawn {
+            self.browser_selection().filter(|_| caret_is_in_text())
+        } else {
+            self.dom_selection
+        };
+        self.dom_selection = Some(wanted);
+        if current == Some(wanted) {
+            return;
+        }
+        if let (Some(anchor), Some(head), Some(selection)) =
+            (self.point_at(wanted.anchor), self.point_at(wanted.head), dom_selection())
+        {
+            selection
+                .set_base_and_extent(&anchor.node, anchor.offset, &head.node, head.offset)
+                .ok();
+        }
+    }
+
+    fn browser_selection(&self) -> Option<Selection> {
+        let selection = dom_selection()?;
+        let head = Point { node: selection.focus_node()?, offset: selection.focus_offset() };
+        let anchor = Point { node: selection.anchor_node()?, offset: selection.anchor_offset() };
+        let head_offset = self.offset_of(&head)?;
+        Some(Selection {
+            anchor: if anchor == head { head_offset } else { self.offset_of(&anchor)? },
+            head: head_offset,
+        })
+    }
+
+    fn locate(&self, offset: usize) -> Option<(&Entry, usize)> {
+        let text = self.editor.document().text();
+        let offset = text.clamp(offset);
+        let entry = self.rows.at_line(text.line_index(offset))?;
+        Some((entry, offset - self.start_of(entry)))
+    }
+
+    fn point_at(&self, offset: usize) -> Option<Point> {
+        let (entry, column) = self.locate(offset)?;
+        let in_text = RowText::read(&entry.element, None).point_at(column);
+        Some(in_text.unwrap_or_else(|| Point { node: entry.element.clone().into(), offset: 0 }))
+    }
+
+    /// The browser steps over a rendered block, but the arrow keys should enter it.
+    fn stop_at_fold(&self, from: usize, to: usize, direction: Direction) -> Option<usize> {
+        let text = self.editor.document().text();
+        let mut folds = self
+            .rows
+            .drawn()
+            .filter(|entry| entry.kind == Kind::Fold)
+            .map(|entry| text.span_of(&entry.lines));
+        match direction {
+            Direction::Forward => {
+                folds.find(|fold| from < fold.start && fold.start <= to).map(|fold| fold.start)
+            }
+            Direction::Backward => {
+                folds.filter(|fold| to <= fold.end && fold.end < from).last().map(|fold| fold.end)
+            }
+        }
+    }
+
+    /// The browser ends a line at its last visible character, but hidden markup may follow.
+    fn past_hidden_edge(&self, caret: usize) -> Option<usize> {
+        let (entry, column) = self.locate(caret).filter(|(entry, _)| entry.kind == Kind::Line)?;
+        let row = RowText::read(&entry.element, None);
+        let (start, end) = (row.visible().next()?.1.start, row.visible().next_back()?.1.end);
+        let had_caret = self.revealed.is_some_and(|revealed| {
+            revealed.touches(&(caret - column..caret - column + row.text.len()))
+        });
+        match column {
+            _ if column == end && entry.widgets.is_empty() => Some(caret - column + row.text.len()),
+            // On the caret's own line block markup shows, so what is hidden here opens a span.
+            _ if column == start && had_caret => Some(caret - column),
+            _ => None,
+        }
+    }
+}
+
+/// The moving end of the browser's selection.
+pub(crate) fn caret_point() -> Option<Point> {
+    let selection = dom_selection()?;
+    Some(Point { node: selection.focus_node()?, offset: selection.focus_offset() })
+}
+
+fn caret_is_in_text() -> bool {
+    caret_point().is_some_and(|point| {
+        dom::closest(&point.node, ".md-hidden, .md-widget, .md-spacer").is_none()
+    })
+}
+
+fn dom_selection() -> Option<web_sys::Selection> {
+    dom::document().get_selection().ok()?
+}
+
+fn rects_between(start: &Point, end: &Point) -> Vec<Rect> {
+    let rects = dom::document().create_range().ok().and_then(|range| {
+        range.set_start(&start.node, start.offset).ok()?;
+        range.set_end(&end.node, end.offset).ok()?;
+        range.get_client_rects()
+    });
+    rects.map_or_else(Vec::new, |rects| {
+        (0..rects.length()).filter_map(|index| rects.get(index)).map(Rect::from).collect()
+    })
+}
+
+fn byte_offset(text: &str, utf16_units: usize) -> usize {
+    let mut units = 0;
+    let reached = |(_, character): &(usize, char)| {
+        units += character.len_utf16();
+        units > utf16_units
+    };
+    text.char_indices().find(reached).map_or(text.len(), |(offset, _)| offset)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn utf16_offsets_land_between_characters() {
+        assert_eq!(
+            [0, 1, 2, 3, 4, 9].map(|units| super::byte_offset("é😀字", units)),
+            [0, 2, 2, 6, 9, 9]
+        );
+    }
+}

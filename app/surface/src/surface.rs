@@ -1,0 +1,245 @@
+//! The handle that the page holds, and the wiring from browser events to the view.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::{Rc, Weak};
+
+use js_sys::Array;
+use knotwork_editor::{Command, Document, Edit, Editor, Selection, Step};
+use knotwork_sync::{Cursor, Peer};
+use wasm_bindgen::closure::Closure;
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
+use web_sys::{Element, Event, EventTarget, MutationObserver, ResizeObserver};
+
+use crate::callbacks::{Listener, Timer};
+use crate::dom::{self, Rect};
+use crate::host::Host;
+use crate::view::{Timers, View};
+use crate::viewport::Align;
+
+/// An editor in the page. Dropping the last clone removes it.
+#[derive(Clone)]
+pub struct Surface(Rc<Shared>);
+
+struct Shared {
+    view: RefCell<View>,
+    host: Rc<dyn Host>,
+    resizes: ResizeObserver,
+    _listeners: Vec<Listener>,
+    _observer_callbacks: [Closure<dyn Fn(Array)>; 2],
+}
+
+impl Surface {
+    /// Fills `parent`, which must be positioned, with an editor for `doc`. It starts read-only.
+    pub fn new(parent: &Element, doc: yrs::Doc, label: &str, host: Rc<dyn Host>) -> Self {
+        let surface = Self(Rc::new_cyclic(|shared: &Weak<Shared>| {
+            let on_mutation = observer_callback(shared, |view, records| view.read_back(&records));
+            let on_resize =
+                observer_callback(shared, |view, _| view.timers.measure.before_next_paint());
+            let mutations =
+                MutationObserver::new(on_mutation.as_ref().unchecked_ref()).unwrap_throw();
+            let resizes = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).unwrap_throw();
+            let timers = Timers {
+                measure: timer(shared, View::measure),
+                cursor: timer(shared, View::send_cursor),
+                composition: timer(shared, View::on_composition_timeout),
+            };
+            let view =
+                View::new(parent, Editor::new(doc), label, Rc::clone(&host), mutations, timers);
+            resizes.observe(&view.content);
+            Shared {
+                _listeners: listeners(shared, &view.content),
+                view: RefCell::new(view),
+                host,
+                resizes,
+                _observer_callbacks: [on_mutation, on_resize],
+            }
+        }));
+        surface.0.update(View::measure);
+        surface
+    }
+
+    pub fn set_editable(&self, is_editable: bool) {
+        self.0.update(|view| view.set_editable(is_editable));
+    }
+
+    /// Switches between live preview and highlighted source.
+    pub fn set_live(&self, is_live: bool) {
+        self.0.update(|view| view.set_live(is_live));
+    }
+
+    pub fn set_max_bytes(&self, max_bytes: usize) {
+        self.0.update(|view| view.editor.set_max_bytes(max_bytes));
+    }
+
+    /// Applies a peer's update, or holds it until the composition in progress ends.
+    pub fn receive(&self, update: Vec<u8>) {
+        self.0.update(|view| view.receive(update));
+    }
+
+    pub fn set_peers(&self, peers: Vec<Peer>) {
+        self.0.update(|view| view.set_peers(peers));
+    }
+
+    /// Highlights sorted ranges, and one of them more strongly.
+    pub fn set_matches(&self, matches: Vec<Range<usize>>, current: Option<usize>) {
+        self.0.update(|view| view.set_matches(matches, current));
+    }
+
+    pub fn refresh_widgets(&self) {
+        self.0.update(|view| view.rows.refresh_widgets(&*view.host));
+    }
+
+    pub fn focus(&self) {
+        self.0.update(View::focus);
+    }
+
+    pub fn run(&self, command: &Command) {
+        self.0.update(|view| view.run(command));
+    }
+
+    /// Applies an edit made from the current document and selection, as one undo step.
+    pub fn edit(&self, make: impl FnOnce(&Document, Selection) -> Option<Edit>) {
+        self.0.update(|view| {
+            view.end_composition();
+            if let Some(edit) = make(view.editor.document(), view.editor.selection()) {
+                view.apply(edit, Step::Single);
+            }
+        });
+    }
+
+    /// Replaces `range`, such as a menu's trigger, with what `command` inserts.
+    pub fn run_over(&self, range: Range<usize>, command: &Command) {
+        self.0.update(|view| view.run_over(range, command));
+    }
+
+    /// The selection, in a form that outlasts edits made while something slow happens.
+    pub fn bookmark(&self) -> Option<Cursor> {
+        self.0.view.try_borrow().ok()?.editor.cursor()
+    }
+
+    /// Runs `command` at a bookmark. The caret follows only if it is still there.
+    pub fn run_at(&self, bookmark: &Cursor, command: &Command) {
+        self.0.update(|view| view.run_at(bookmark, command));
+    }
+
+    pub fn undo(&self) {
+        self.0.update(|view| view.travel(Editor::undo));
+    }
+
+    pub fn redo(&self) {
+        self.0.update(|view| view.travel(Editor::redo));
+    }
+
+    /// Selects a range and brings it to the upper part of the screen.
+    pub fn jump_to(&self, selection: Selection) {
+        self.0.update(|view| {
+            view.end_composition();
+            view.editor.select(selection);
+            view.scroll = Some(Align::Upper);
+        });
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&Document, Selection) -> T) -> Option<T> {
+        let view = self.0.view.try_borrow().ok()?;
+        Some(read(view.editor.document(), view.editor.selection()))
+    }
+
+    /// Where an offset is on the screen, if its line is drawn. This forces a layout.
+    pub fn rect_at(&self, offset: usize) -> Option<Rect> {
+        self.0.view.try_borrow().ok()?.rect_at(offset)
+    }
+
+    /// The offset of the first line that is on the screen.
+    pub fn top_offset(&self) -> Option<usize> {
+        self.0.view.try_borrow().ok()?.top_offset()
+    }
+}
+
+impl Shared {
+    /// Reads what the browser changed, runs `action`, redraws, and then tells the host.
+    ///
+    /// Events that our own DOM calls fire find the view busy and are dropped: they only report
+    /// focus and selection, which every update reads afresh.
+    fn update<T>(&self, action: impl FnOnce(&mut View) -> T) {
+        let Ok(mut view) = self.view.try_borrow_mut() else { return };
+        view.read_dom();
+        action(&mut view);
+        let notices = view.settle();
+        drop(view);
+        notices.into_iter().for_each(|notice| self.host.notify(notice));
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.resizes.disconnect();
+    }
+}
+
+fn timer(shared: &Weak<Shared>, action: fn(&mut View)) -> Timer {
+    let shared = shared.clone();
+    Timer::new(move || shared.upgrade().iter().for_each(|shared| shared.update(action)))
+}
+
+/// The callback sees the records first, since reading the selection needs the text to be current.
+fn observer_callback(
+    shared: &Weak<Shared>,
+    action: fn(&mut View, Array),
+) -> Closure<dyn Fn(Array)> {
+    let shared = shared.clone();
+    Closure::new(move |records| {
+        let Some(shared) = shared.upgrade() else { return };
+        if let Ok(mut view) = shared.view.try_borrow_mut() {
+            action(&mut view, records);
+        }
+        shared.update(|_| ());
+    })
+}
+
+fn handler<E: JsCast + 'static>(
+    shared: &Weak<Shared>,
+    action: fn(&mut View, &E),
+) -> impl Fn(Event) + use<E> {
+    let shared = shared.clone();
+    move |event| {
+        shared
+            .upgrade()
+            .iter()
+            .for_each(|shared| shared.update(|view| action(view, event.unchecked_ref())))
+    }
+}
+
+fn listeners(shared: &Weak<Shared>, content: &EventTarget) -> Vec<Listener> {
+    let (window, document) = (dom::window(), dom::document());
+    let only_read = |_: &mut View, _: &JsValue| ();
+    let measure = |view: &mut View, _: &JsValue| view.timers.measure.before_next_paint();
+    let mut listeners = vec![
+        Listener::new(content, "keydown", handler(shared, View::on_key_down)),
+        Listener::new(content, "beforeinput", handler(shared, View::on_before_input)),
+        Listener::new(content, "compositionstart", handler(shared, View::on_composition_start)),
+        Listener::new(content, "compositionend", handler(shared, View::on_composition_end)),
+        Listener::new(content, "copy", handler(shared, View::on_copy)),
+        Listener::new(content, "cut", handler(shared, View::on_copy)),
+        Listener::new(content, "paste", handler(shared, View::on_paste)),
+        Listener::new(content, "dragstart", handler(shared, View::on_drag_start)),
+        Listener::new(content, "dragend", handler(shared, View::on_drag_end)),
+        Listener::new(content, "drop", handler(shared, View::on_drop)),
+        Listener::new(content, "mousedown", handler(shared, View::on_mouse_down)),
+        Listener::new(content, "pointerdown", handler(shared, View::on_pointer_down)),
+        Listener::new(content, "pointermove", handler(shared, View::on_pointer_move)),
+        Listener::new(content, "pointerup", handler(shared, View::on_pointer_up)),
+        Listener::new(content, "pointercancel", handler(shared, View::on_pointer_up)),
+        Listener::new(content, "focus", handler(shared, View::on_focus)),
+        Listener::new(content, "blur", handler(shared, View::on_blur)),
+        Listener::new(&document, "mouseup", handler(shared, View::on_mouse_up)),
+        Listener::new(&document, "selectionchange", handler(shared, only_read)),
+        Listener::capturing(&window, "scroll", handler(shared, measure)),
+        Listener::new(&window, "resize", handler(shared, measure)),
+    ];
+    let keyboard = window.visual_viewport();
+    listeners.extend(
+        keyboard.map(|viewport| Listener::new(&viewport, "resize", handler(shared, measure))),
+    );
+    listeners
+}
