@@ -1,12 +1,14 @@
 //! The small edits that turn one text into another.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Above this many differing lines or words, they are replaced as one, which bounds the work.
-const MAX_COMPARED: usize = 100_000;
+/// The most lines or words compared at once, which bounds the work. Longer texts are split, or
+/// replaced whole where nothing shows how they line up.
+const MAX_COMPARED: usize = 40_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Splice {
@@ -31,20 +33,32 @@ pub fn diff(old: &str, new: &str) -> Vec<Splice> {
     splices
 }
 
-/// The byte ranges of each run of pieces that differs, in the old text and in the new.
-fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+/// The byte ranges of a run of pieces that differs, in the old text and in the new.
+type Change = (Range<usize>, Range<usize>);
+
+fn changes(old: &[&str], new: &[&str]) -> Vec<Change> {
+    let mut changes = Vec::new();
+    compare(old, new, (0, 0), &mut changes);
+    changes
+}
+
+/// Adds the changes between `old` and `new`, which start at the byte offsets `at`.
+fn compare(old: &[&str], new: &[&str], at: (usize, usize), changes: &mut Vec<Change>) {
     let bytes = |pieces: &[&str]| pieces.iter().map(|piece| piece.len()).sum::<usize>();
     let prefix = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let start = bytes(&old[..prefix]);
+    let (mut old_at, mut new_at) = (at.0 + bytes(&old[..prefix]), at.1 + bytes(&new[..prefix]));
     let (old, new) = (&old[prefix..], &new[prefix..]);
     let suffix = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
     let (old, new) = (&old[..old.len() - suffix], &new[..new.len() - suffix]);
-    if old.len() + new.len() > MAX_COMPARED {
-        return vec![(start..start + bytes(old), start..start + bytes(new))];
-    }
 
-    let mut changes: Vec<(Range<usize>, Range<usize>)> = Vec::new();
-    let (mut old_at, mut new_at) = (start, start);
+    if old.len() + new.len() > MAX_COMPARED {
+        let Some((old_index, new_index)) = middle_anchor(old, new) else {
+            return changes.push((old_at..old_at + bytes(old), new_at..new_at + bytes(new)));
+        };
+        compare(&old[..old_index], &new[..new_index], (old_at, new_at), changes);
+        let at = (old_at + bytes(&old[..=old_index]), new_at + bytes(&new[..=new_index]));
+        return compare(&old[old_index + 1..], &new[new_index + 1..], at, changes);
+    }
     for operation in capture_diff_slices(Algorithm::Myers, old, new) {
         let gone = old_at..old_at + bytes(&old[operation.old_range()]);
         let added = new_at..new_at + bytes(&new[operation.new_range()]);
@@ -55,5 +69,24 @@ fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
             _ => changes.push((gone, added)),
         }
     }
-    changes
+}
+
+/// Where to split two long texts: at a piece that each holds exactly once, near the middle.
+fn middle_anchor(old: &[&str], new: &[&str]) -> Option<(usize, usize)> {
+    let (in_old, in_new) = (only_places(old), only_places(new));
+    // Keeping to the middle half makes each part a good deal shorter than the whole.
+    let anchors: Vec<_> = old[old.len() / 4..old.len() * 3 / 4]
+        .iter()
+        .filter_map(|piece| Some((in_old[piece]?, (*in_new.get(piece)?)?)))
+        .collect();
+    anchors.get(anchors.len() / 2).copied()
+}
+
+/// Each piece's index, or `None` if it occurs more than once.
+fn only_places<'a>(pieces: &[&'a str]) -> HashMap<&'a str, Option<usize>> {
+    let mut places = HashMap::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        places.entry(*piece).and_modify(|place| *place = None).or_insert(Some(index));
+    }
+    places
 }

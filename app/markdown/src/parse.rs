@@ -72,7 +72,9 @@ impl<'a> Source<'a> {
     /// As [`Self::events`], asking `broken_link` about references that the text does not define.
     pub fn events_with<'s, F: BrokenLinkCallback<'s>>(&'s self, broken_link: F) -> Events<'s, F> {
         let body = &self.text[self.start..];
-        let parser = Parser::new_with_broken_link_callback(body, OPTIONS, Some(broken_link));
+        let mut options = OPTIONS;
+        options.set(Options::ENABLE_TABLES, !has_runaway_tables(body));
+        let parser = Parser::new_with_broken_link_callback(body, options, Some(broken_link));
         Events { inner: parser.into_offset_iter(), body, start: self.start }
     }
 
@@ -116,6 +118,23 @@ fn mask(text: &str) -> Cow<'_, str> {
     } else {
         Cow::Borrowed(text)
     }
+}
+
+/// The parser pads short table rows with empty cells, so a few kilobytes of wide tables with short
+/// rows would become millions of cells. In such a text, tables stay text.
+fn has_runaway_tables(text: &str) -> bool {
+    const FREE_PADDING: usize = 100_000;
+    let (mut widest, mut padding) = (0, 0_usize);
+    for line in text.split('\n') {
+        let pipes = line.bytes().filter(|&byte| byte == b'|').count();
+        if line.trim_matches([' ', '\t']).is_empty() {
+            widest = 0;
+        } else if line.bytes().all(|byte| b"|-:> \t".contains(&byte)) {
+            widest = widest.max(pipes);
+        }
+        padding = padding.saturating_add(widest.saturating_sub(pipes));
+    }
+    padding > FREE_PADDING + text.len()
 }
 
 pub(crate) fn line_start(text: &str, offset: usize) -> usize {
