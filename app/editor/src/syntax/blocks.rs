@@ -103,7 +103,9 @@ impl Builder<'_> {
         // The label and the address may each be on a later line.
         let source = &self.text[start..self.text.floor_char_boundary(start + MAX_DEFINITION_BYTES)];
         let Some((label, rest)) = source.trim_ascii_start().split_once("]:") else { return };
-        let rest = rest.trim_start_matches([' ', '\t', '\n', '>']);
+        let rest = rest.trim_start_matches([' ', '\t']);
+        let rest =
+            rest.strip_prefix('\n').map_or(rest, |next| next.trim_start_matches([' ', '\t', '>']));
         let end = match rest.starts_with('<') {
             true => rest.find('>').map(|end| end + 1),
             false => rest.find(|c: char| c.is_ascii_whitespace()),

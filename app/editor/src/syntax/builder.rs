@@ -86,8 +86,7 @@ impl<'a> Builder<'a> {
                 self.set_kind(lines, LineKind::Rule);
             }
             token => {
-                let first = self.line_of(range.start);
-                self.has_content[first] = true;
+                self.set_kind(self.lines_of(&range), LineKind::Text);
                 self.inline(token, range);
             }
         }
