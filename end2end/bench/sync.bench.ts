@@ -1,0 +1,43 @@
+// Knotwork beside a bare Hocuspocus, driven by the same stock clients.
+// Flags: --seed=1, --seconds=20 (of measured typing), --only=busy,spread (workloads to run).
+
+import { parseArgs } from "node:util";
+import { Random } from "../support/random.ts";
+import { type Subject, hocuspocus, knotwork } from "./sync/subjects.ts";
+import { type Figure, WORKLOADS, type Workload } from "./sync/workloads.ts";
+import { printTable } from "./table.ts";
+
+const { values: flags } = parseArgs({
+  strict: false,
+  options: {
+    seed: { type: "string", default: "1" },
+    seconds: { type: "string", default: "20" },
+    only: { type: "string", default: Object.keys(WORKLOADS).join() },
+  },
+});
+
+const rows: string[][] = [];
+for (const name of String(flags.only).split(",")) {
+  console.error(`Running ${name}`);
+  const ours = await measure(knotwork, WORKLOADS[name]);
+  const theirs = await measure(hocuspocus, WORKLOADS[name]);
+  ours.forEach((figure, index) => {
+    const other = theirs[index];
+    const ratio = other.value > 0 ? (figure.value / other.value).toFixed(2) : "";
+    rows.push([figure.label, format(figure), format(other), ratio]);
+  });
+}
+printTable([`Sync, seed ${flags.seed}`, "Knotwork", "Hocuspocus", "Ratio"], rows);
+
+async function measure(launch: () => Promise<Subject>, workload: Workload): Promise<Figure[]> {
+  const subject = await launch();
+  try {
+    return await workload(subject, new Random(Number(flags.seed)), Number(flags.seconds));
+  } finally {
+    await subject.remove();
+  }
+}
+
+function format({ value, unit }: Figure): string {
+  return `${Number(value.toPrecision(3))} ${unit}`.trim();
+}
