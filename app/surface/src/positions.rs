@@ -243,9 +243,9 @@ pub(crate) fn caret_point() -> Option<Point> {
 }
 
 fn caret_is_in_text() -> bool {
-    caret_point().is_some_and(|point| {
-        dom::closest(&point.node, ".md-hidden, .md-widget, .md-spacer").is_none()
-    })
+    let around = caret_point()
+        .and_then(|point| dom::closest(&point.node, ".md-line, .md-hidden, .md-widget"));
+    around.is_some_and(|element| element.class_list().contains("md-line"))
 }
 
 fn dom_selection() -> Option<web_sys::Selection> {

@@ -58,9 +58,11 @@ impl View {
         if rearranged || !accepted {
             self.rows.clear();
             self.end_composition();
-        }
-        if let Some(command) = command {
-            self.run(&command);
+            if let Some(command) = command {
+                self.run(&command);
+            }
+            // The selection is read next, and the browser's went with the old rows.
+            self.draw();
         }
     }
 
