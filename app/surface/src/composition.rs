@@ -32,6 +32,11 @@ enum Stage {
 }
 
 impl Composition {
+    pub fn is_composing(&self) -> bool {
+        self.stage == Stage::Composing
+    }
+
+    /// Whether an input method is composing, or may still have changes to make.
     pub fn is_active(&self) -> bool {
         self.stage != Stage::Idle
     }
@@ -53,6 +58,15 @@ impl View {
         self.composition.ended_at_ms = dom::now_ms();
         if self.composition.is_active() {
             self.composition.stage = Stage::Ending;
+            self.timers.composition.restart(TRAILING_CHANGE_MS);
+        }
+    }
+
+    /// An input method may also commit text without composing it, and then moves the caret itself.
+    pub fn await_committed_text(&mut self) {
+        if !self.composition.is_active() {
+            self.composition.stage = Stage::Ending;
+            self.composition.has_edited = false;
             self.timers.composition.restart(TRAILING_CHANGE_MS);
         }
     }
@@ -93,7 +107,7 @@ impl View {
     /// How text that the browser has just written joins the undo history.
     pub fn typing_step(&mut self) -> Step {
         let now_ms = dom::now_ms();
-        if self.composition.stage == Stage::Composing && self.keyboard.is_on_screen {
+        if self.composition.is_composing() && self.keyboard.is_on_screen {
             self.timers.composition.restart(IDLE_MS);
         }
         let continues = self.composition.is_active()

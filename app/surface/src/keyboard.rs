@@ -18,6 +18,8 @@ pub(crate) struct Keyboard {
     pub is_on_screen: bool,
     /// Whether Shift was down at the last key, which asks a paste for plain text.
     pub holds_shift: bool,
+    /// Whether the next input comes from a key, as opposed to an input method.
+    follows_key: bool,
     /// After Escape, Tab leaves the editor.
     lets_tab_leave: bool,
     /// The arrow key whose movement the browser has yet to report.
@@ -33,6 +35,7 @@ impl Keyboard {
             is_safari: dom::is_safari(),
             is_on_screen: dom::has_screen_keyboard(),
             holds_shift: false,
+            follows_key: false,
             lets_tab_leave: false,
             vertical_move: None,
             landing: None,
@@ -77,6 +80,7 @@ impl View {
         }
         self.end_composition();
         let chord = self.keyboard.chord(event);
+        self.keyboard.follows_key = event.key().chars().count() == 1 && !chord.starts_with("Mod-");
         let lets_tab_leave = self.keyboard.lets_tab_leave || !self.is_editable;
         self.keyboard.lets_tab_leave =
             chord == "Escape" || (lets_tab_leave && chord == "Shift-Shift");
@@ -107,6 +111,7 @@ impl View {
 
     pub fn on_before_input(&mut self, event: &InputEvent) {
         self.keyboard.landing = None;
+        let follows_key = std::mem::take(&mut self.keyboard.follows_key);
         let kind = event.input_type();
         let (text, selection) = (self.editor.document().text(), self.editor.selection());
         let command = match &*kind {
@@ -119,9 +124,17 @@ impl View {
                     {
                         Command::Type(data)
                     }
-                    _ => return,
+                    // The caret has moved since the last draw, perhaps into text that is hidden.
+                    Some(data)
+                        if self.revealed != Some(selection) && !self.composition.is_active() =>
+                    {
+                        Command::Type(data)
+                    }
+                    _ if follows_key => return,
+                    _ => return self.await_committed_text(),
                 }
             }
+            "insertReplacementText" => return self.await_committed_text(),
             "insertParagraph" => Command::Newline,
             "insertLineBreak" => Command::LineBreak,
             "deleteContentBackward" => Command::Delete(Backward, Unit::Grapheme),

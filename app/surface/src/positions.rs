@@ -138,8 +138,14 @@ impl View {
         if !self.has_focus && (self.is_editable || found.is_empty()) {
             return;
         }
+        let (text, previous) = (self.editor.document().text(), self.editor.selection());
+        // A composition stays on its line, wherever the input method believes the caret to be.
+        if self.composition.is_composing()
+            && text.line_index(found.head) != text.line_index(previous.head)
+        {
+            return;
+        }
         self.dom_selection = Some(found);
-        let previous = self.editor.selection();
         if found == previous {
             return;
         }

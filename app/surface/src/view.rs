@@ -237,8 +237,9 @@ impl View {
     pub fn draw(&mut self) {
         self.absorb_changes();
         let selection = self.editor.selection();
-        // Markup that appears under a dragging pointer would move the text being selected.
-        if !self.pointer.is_selecting {
+        // Markup that appears under a dragging pointer would move the text being selected, and
+        // an input method finds its place by counting the visible characters before it.
+        if !self.pointer.is_selecting && !self.composition.is_active() {
             self.reveal(Some(selection).filter(|_| self.has_focus && self.is_editable));
         }
         let text = self.editor.document().text();
