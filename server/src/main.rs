@@ -1,1 +1,114 @@
-fn main(){}
+//! The Knotwork server.
+
+mod assets;
+mod config;
+mod pages;
+mod public_pages;
+
+use std::io::IsTerminal;
+use std::net::SocketAddr;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::serve::ListenerExt;
+use clap::Parser;
+use config::Config;
+use knotwork_api::Api;
+use knotwork_core::accounts::registration;
+use knotwork_core::{Core, Options, SystemWorld, jobs};
+use tokio::net::TcpListener;
+use tracing_subscriber::prelude::*;
+
+/// How long a stop waits for requests that are under way.
+const GRACE: Duration = Duration::from_secs(5);
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let config = Config::parse();
+    let log = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_target(false);
+    tracing_subscriber::registry().with(log).with(config.log.clone()).init();
+    match serve(config).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("knotwork: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn serve(config: Config) -> anyhow::Result<()> {
+    let listener =
+        TcpListener::bind((config.host.as_str(), config.port)).await.with_context(|| {
+            format!(
+                "cannot listen on {}:{}; choose another with HOST and PORT",
+                config.host, config.port
+            )
+        })?;
+    let public_url = config.public_url(listener.local_addr()?.port())?;
+    let core = Core::open(Options {
+        app_secret: config.app_secret()?,
+        data_dir: config.data_dir,
+        database_url: config.database_url,
+        note_max_bytes: config.note_max_bytes,
+        world: Arc::new(SystemWorld),
+    })
+    .await?;
+    if let Some((email, password)) = config.admin_email.zip(config.admin_password) {
+        let seeded = registration::seed_admin(&core, email, password).await;
+        seeded.context("cannot create the admin from ADMIN_EMAIL and ADMIN_PASSWORD")?;
+    }
+    jobs::start(&core);
+    let stop = stop_signal()?;
+
+    // On standard output, apart from the logs, since the set-up link is a secret.
+    match registration::setup_token(&core).await? {
+        Some(token) => {
+            println!("Open this link to set up Knotwork:\n\n    {public_url}setup#token={token}\n")
+        }
+        None => println!("Knotwork is running at {public_url}"),
+    }
+    let api = Api {
+        core: core.clone(),
+        public_url: public_url.into(),
+        trust_proxy: config.trust_proxy.into(),
+    };
+    let site = pages::router().merge(public_pages::router()).merge(assets::router());
+    let app = knotwork_api::router(api, site).into_make_service_with_connect_info::<SocketAddr>();
+    // A keystroke should not wait for the next one. Without this it is only slower.
+    let listener = listener.tap_io(|socket| _ = socket.set_nodelay(true));
+    let server =
+        axum::serve(listener, app).with_graceful_shutdown(core.stopping.clone().cancelled_owned());
+    let server = tokio::spawn(server.into_future());
+
+    stop.await;
+    tracing::info!("stopping");
+    core.stopping.cancel();
+    if tokio::time::timeout(GRACE, server).await.is_err() {
+        tracing::warn!("some requests did not finish in time");
+    }
+    core.close(GRACE).await.context("some edits could not be stored; their tabs still hold them")
+}
+
+#[cfg(unix)]
+fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}

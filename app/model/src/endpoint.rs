@@ -77,6 +77,14 @@ pub(crate) fn lenient<'de, D: Deserializer<'de>, T: Segment>(input: D) -> Result
 }
 
 macro_rules! endpoints {
+    (@declare $summary:literal $name:ident) => {
+        #[doc = $summary]
+        pub struct $name;
+    };
+    (@declare $summary:literal $name:ident $($parameter:ident: $kind:ty),+) => {
+        #[doc = $summary]
+        pub struct $name { $(pub $parameter: $kind),+ }
+    };
     (@or_nothing) => { () };
     (@or_nothing $kind:ty) => { $kind };
     ($(
@@ -85,8 +93,7 @@ macro_rules! endpoints {
         = $caller:ident $method:ident $path:literal
         $(, query $query:ty)? $(, body $body:ty)? => $status:literal $($response:ty)?;
     )*) => {$(
-        #[doc = $summary]
-        pub struct $name { $($(pub $parameter: $parameter_kind),*)? }
+        endpoints!(@declare $summary $name $($($parameter: $parameter_kind),*)?);
 
         impl $crate::endpoint::Endpoint for $name {
             const NAME: &'static str = stringify!($name);

@@ -46,3 +46,19 @@ responses! {
         pub path: String,
     }
 }
+
+/// A public note, rendered.
+pub struct Page {
+    pub title: String,
+    /// Plain text for link previews.
+    pub summary: String,
+    pub width: PageWidth,
+    pub contents: Vec<Heading>,
+    pub html: String,
+}
+
+pub struct Heading {
+    pub level: u8,
+    pub text: String,
+    pub anchor: String,
+}

@@ -1,1 +1,60 @@
-//! HTTP and WebSocket adapters over the core.
+//! HTTP and WebSocket adapters over the core. They translate, and decide nothing.
+
+mod collab;
+mod error;
+mod files;
+mod openapi;
+mod proxy;
+mod request;
+#[macro_use]
+mod router;
+mod routes;
+mod session;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::HeaderValue;
+use axum::http::header::{CACHE_CONTROL, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS};
+use axum::response::Response;
+use axum::routing::{any, get};
+pub use error::{ApiError, matches_etag};
+use knotwork_core::Core;
+use knotwork_model::error::Code;
+pub use proxy::TrustProxy;
+use url::Url;
+
+#[derive(Clone)]
+pub struct Api {
+    pub core: Core,
+    pub public_url: Arc<Url>,
+    pub trust_proxy: Arc<TrustProxy>,
+}
+
+/// `/api`, `/collab` and `/healthz`, followed by `pages`.
+pub fn router(api: Api, pages: Router<Api>) -> Router {
+    let mut routes = router::Routes::default();
+    routes::add_all(&mut routes);
+    let (endpoints, document) = routes.finish();
+    let document = axum::Json(document);
+    endpoints
+        .route("/api/openapi.json", get(async move || document))
+        .route("/api/{*unknown}", any(async || ApiError::from(Code::NotFound)))
+        .route("/collab", get(collab::upgrade))
+        .method_not_allowed_fallback(async || ApiError::from(Code::MethodNotAllowed))
+        .merge(pages)
+        .layer(axum::middleware::map_response(add_safe_defaults))
+        .with_state(api)
+}
+
+async fn add_safe_defaults(mut response: Response) -> Response {
+    for (name, value) in [
+        (CACHE_CONTROL, "no-store"),
+        (REFERRER_POLICY, "same-origin"),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (X_FRAME_OPTIONS, "DENY"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,15 +1,55 @@
 //! Mermaid diagrams as pictures.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
+use knotwork_model::content::Diagram;
+use knotwork_model::error::Code;
 use merman::svg::SvgPipeline;
 use merman::{OperationControl, Renderer};
+use parking_lot::Mutex;
+
+use crate::error::ensure;
+use crate::rates::Budget;
+use crate::{Actor, Core, Result, secret};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
+const MAX_SOURCE_BYTES: usize = 20_000;
+const MAX_CACHE_BYTES: usize = 16 << 20;
+
+/// Outcomes by the hash of their source. Failures are kept too, since they cost as much.
+#[derive(Default)]
+pub(crate) struct DiagramCache(Mutex<HashMap<String, Result<String, String>>>);
+
+pub async fn render(core: &Core, actor: &Actor, source: String) -> Result<Diagram> {
+    core.spend(Budget::Diagram, actor.id())?;
+    Ok(Diagram { svg: cached(core, source).await? })
+}
+
+pub(crate) async fn cached(core: &Core, source: String) -> Result<String> {
+    let too_large =
+        Code::ContentTooLarge.because("A diagram's source can be 20,000 bytes at most.");
+    ensure(source.len() <= MAX_SOURCE_BYTES, too_large)?;
+    let key = secret::hash(&source);
+    let known = core.diagrams.0.lock().get(&key).cloned();
+    let outcome = match known {
+        Some(outcome) => outcome,
+        None => {
+            let outcome = core.compute_heavy(move || draw(&source)).await?;
+            let mut cache = core.diagrams.0.lock();
+            let size = |(Ok(text) | Err(text)): &Result<String, String>| text.len() + 1024;
+            if cache.values().map(size).sum::<usize>() > MAX_CACHE_BYTES {
+                cache.clear();
+            }
+            cache.entry(key).or_insert(outcome).clone()
+        }
+    };
+    Ok(outcome.map_err(|message| Code::InvalidDiagram.because(message))?)
+}
 
 /// Draws a flowchart, or a sequence, class, state, entity, Gantt or pie diagram, as SVG to be
 /// shown in an `<img>`. The error is a message for the diagram's author.
-pub fn draw(source: &str) -> Result<String, String> {
+fn draw(source: &str) -> Result<String, String> {
     // This pipeline yields plain SVG: no HTML labels, scripts or outside resources.
     let renderer = Renderer::builder().with_svg_pipeline(SvgPipeline::resvg_safe()).build();
     let renderer = renderer.map_err(|error| error.to_string())?;

@@ -1,0 +1,19 @@
+//! The parts that pages are made of.
+
+mod dialog;
+mod form;
+mod icon;
+mod loading;
+mod menu;
+mod people;
+mod text;
+mod toast;
+
+pub use dialog::{Dialog, Prompt};
+pub use form::{CopyField, Field, Form, Select, Toggle};
+pub use icon::{Icon, IconButton, Logo};
+pub use loading::{Empty, Remote};
+pub use menu::{MenuItem, Menus};
+pub use people::{Avatar, EmailField};
+pub use text::{Clock, When, byte_size};
+pub use toast::Toasts;

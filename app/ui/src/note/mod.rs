@@ -1,0 +1,12 @@
+//! The page of one note.
+
+mod actions;
+mod page;
+mod panel;
+mod route;
+mod share;
+mod status;
+mod title;
+
+pub use actions::Actions;
+pub use route::{NoteRoute, Preloaded};

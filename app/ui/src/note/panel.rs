@@ -1,0 +1,69 @@
+//! The side panel: outline and backlinks.
+
+use icondata_lu::{LuFileText, LuLink2, LuX};
+use knotwork_model::endpoints::GetBacklinks;
+use knotwork_model::id::NoteId;
+use leptos::html::Div;
+use leptos::prelude::*;
+
+use crate::api;
+use crate::components::{Empty, Icon, IconButton, Remote};
+use crate::live::LiveNote;
+use crate::workspace::Workspace;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Outline,
+    Backlinks,
+}
+
+#[component]
+pub fn Panel(
+    live: LiveNote,
+    outline: NodeRef<Div>,
+    is_open: RwSignal<bool>,
+    close: impl Fn() + Send + 'static,
+) -> impl IntoView {
+    let current = RwSignal::new(Tab::Outline);
+    let tab = move |(tab, label)| {
+        let is_selected = move || if current.get() == tab { "true" } else { "false" };
+        view! { <button role="tab" aria-selected=is_selected on:click=move |_| current.set(tab)>{label}</button> }
+    };
+    let shows = move |tab| is_open.get() && current.get() == tab;
+    view! {
+        <aside class="panel" hidden=move || !is_open.get() aria-label=tr!(app.panel.name)>
+            <div class="row">
+                <div class="tabs grow" role="tablist">
+                    {[(Tab::Outline, tr!(app.panel.outline)), (Tab::Backlinks, tr!(app.panel.backlinks))].map(tab)}
+                </div>
+                <IconButton icon=LuX label=tr!(app.panel.close) on:click=move |_| close() />
+            </div>
+            <div class="panel-body" role="tabpanel">
+                <div node_ref=outline hidden=move || !shows(Tab::Outline) />
+                <Show when=move || shows(Tab::Backlinks)>
+                    <Backlinks id=live.id />
+                </Show>
+            </div>
+        </aside>
+    }
+}
+
+#[component]
+fn Backlinks(id: NoteId) -> impl IntoView {
+    let changed = Workspace::get().changed;
+    let backlinks = Remote::new(move || {
+        changed.track();
+        api::call(GetBacklinks { id })
+    });
+    backlinks.view(|found| {
+        if found.backlinks.is_empty() {
+            return view! { <Empty icon=LuLink2 text=tr!(app.panel.no_backlinks) /> }.into_any();
+        }
+        let rows = found.backlinks.into_iter().map(|link| {
+            view! {
+                <li><a class="nav-row" href=link.id.path()><Icon icon=LuFileText /><span class="grow" dir="auto">{link.title}</span></a></li>
+            }
+        });
+        view! { <ul>{rows.collect_view()}</ul> }.into_any()
+    })
+}

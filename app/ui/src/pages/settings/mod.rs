@@ -1,0 +1,26 @@
+//! A person's own settings.
+
+mod account;
+
+pub use account::apply_theme;
+use leptos::prelude::*;
+use leptos_router::hooks::use_params_map;
+
+use super::{NotFound, Page, Tabs};
+
+#[component]
+pub fn SettingsPage() -> impl IntoView {
+    let parameters = use_params_map();
+    let page = Memo::new(move |_| parameters.read().get("page").unwrap_or_default());
+    let tabs = [("account", tr!(manage.account.tab)), ("login", tr!(manage.login.tab))];
+    view! {
+        <Page title=tr!(app.sidebar.settings)>
+            <Tabs tabs=tabs.map(|(page, label)| (format!("/settings/{page}"), label)).to_vec() />
+            {move || match page.get().as_str() {
+                "account" => view! { <account::Account /> }.into_any(),
+                "login" => view! { <account::Password /> }.into_any(),
+                _ => view! { <NotFound /> }.into_any(),
+            }}
+        </Page>
+    }
+}

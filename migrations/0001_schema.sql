@@ -1,0 +1,259 @@
+-- One schema for both engines. Ids are lowercase UUIDs, times are milliseconds since 1970,
+-- flags are 0 or 1, and each `_key` column is folded in Rust so that the engines agree.
+
+CREATE TABLE plans (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL UNIQUE,
+    quota_bytes BIGINT,
+    created_at BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL
+);
+
+-- A single row. Locking it serialises site-wide changes.
+CREATE TABLE site (
+    id BIGINT PRIMARY KEY CHECK (id = 1),
+    secret_check TEXT NOT NULL,
+    user_plan_id TEXT NOT NULL REFERENCES plans (id),
+    group_plan_id TEXT NOT NULL REFERENCES plans (id),
+    registration_enabled BIGINT NOT NULL DEFAULT 0,
+    auto_versions_enabled BIGINT NOT NULL DEFAULT 1,
+    auto_wait_minutes BIGINT NOT NULL DEFAULT 5,
+    keep_all_days BIGINT NOT NULL DEFAULT 7,
+    daily_until_days BIGINT NOT NULL DEFAULT 30,
+    retention_days BIGINT DEFAULT 7
+);
+
+-- One for each person and each group, with the same id. Locking it serialises changes to the
+-- space's slugs, folders, members and quota.
+CREATE TABLE spaces (
+    id TEXT PRIMARY KEY,
+    plan_id TEXT NOT NULL REFERENCES plans (id),
+    auto_versions BIGINT NOT NULL DEFAULT 1
+);
+
+CREATE TABLE users (
+    id TEXT PRIMARY KEY REFERENCES spaces (id),
+    email TEXT NOT NULL UNIQUE,
+    handle TEXT NOT NULL UNIQUE,
+    display_name TEXT NOT NULL,
+    password_hash TEXT,
+    is_admin BIGINT NOT NULL,
+    must_change_password BIGINT NOT NULL DEFAULT 0,
+    created_at BIGINT NOT NULL,
+    last_login_at BIGINT,
+    disabled_at BIGINT
+);
+
+CREATE TABLE handle_changes (
+    user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    changed_at BIGINT NOT NULL
+);
+
+CREATE TABLE sessions (
+    token_hash TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX sessions_by_user ON sessions (user_id);
+
+CREATE TABLE login_failures (
+    subject_hash TEXT PRIMARY KEY,
+    failures BIGINT NOT NULL,
+    locked_until BIGINT NOT NULL
+);
+
+CREATE TABLE limits (
+    name TEXT PRIMARY KEY,
+    value BIGINT NOT NULL
+);
+
+CREATE TABLE limit_changes (
+    seq BIGINT PRIMARY KEY,
+    id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    old_value BIGINT,
+    new_value BIGINT,
+    old_effective BIGINT NOT NULL,
+    new_effective BIGINT NOT NULL,
+    actor_id TEXT REFERENCES users (id) ON DELETE SET NULL,
+    changed_at BIGINT NOT NULL
+);
+
+CREATE TABLE user_groups (
+    id TEXT PRIMARY KEY REFERENCES spaces (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+CREATE TABLE roles (
+    id TEXT PRIMARY KEY,
+    group_id TEXT NOT NULL REFERENCES user_groups (id) ON DELETE CASCADE,
+    builtin TEXT,
+    name TEXT,
+    name_key TEXT,
+    -- One bit for each right.
+    rights BIGINT NOT NULL,
+    UNIQUE (group_id, name_key)
+);
+
+CREATE TABLE members (
+    group_id TEXT NOT NULL REFERENCES user_groups (id) ON DELETE CASCADE,
+    user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    role_id TEXT NOT NULL REFERENCES roles (id) ON DELETE CASCADE,
+    PRIMARY KEY (user_id, group_id)
+);
+CREATE INDEX members_by_group ON members (group_id);
+CREATE INDEX members_by_role ON members (role_id);
+
+CREATE TABLE invites (
+    id TEXT PRIMARY KEY,
+    token_hash TEXT NOT NULL UNIQUE,
+    label TEXT,
+    created_by TEXT REFERENCES users (id) ON DELETE SET NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    used_by TEXT REFERENCES users (id) ON DELETE SET NULL,
+    used_at BIGINT,
+    revoked_at BIGINT
+);
+
+CREATE TABLE invite_groups (
+    invite_id TEXT NOT NULL REFERENCES invites (id) ON DELETE CASCADE,
+    group_id TEXT NOT NULL REFERENCES user_groups (id) ON DELETE CASCADE,
+    PRIMARY KEY (invite_id, group_id)
+);
+
+CREATE TABLE folders (
+    id TEXT PRIMARY KEY,
+    space_id TEXT NOT NULL REFERENCES spaces (id) ON DELETE CASCADE,
+    -- 1 for a person's folders in "Shared with me".
+    for_shared BIGINT NOT NULL,
+    parent_id TEXT REFERENCES folders (id) ON DELETE SET NULL,
+    name TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    -- Set when the folder is deleted: its path then, as a JSON array. The row stays, hidden,
+    -- while the trash holds notes from it.
+    deleted_path TEXT
+);
+CREATE INDEX folders_by_space ON folders (space_id);
+CREATE INDEX folders_by_parent ON folders (parent_id);
+
+CREATE TABLE notes (
+    id TEXT PRIMARY KEY,
+    space_id TEXT NOT NULL REFERENCES spaces (id),
+    folder_id TEXT REFERENCES folders (id) ON DELETE SET NULL,
+    title TEXT NOT NULL,
+    link_key TEXT NOT NULL,
+    search_key TEXT NOT NULL,
+    slug TEXT NOT NULL,
+    slug_is_custom BIGINT NOT NULL DEFAULT 0,
+    prev_slug TEXT,
+    public_token TEXT UNIQUE,
+    public_slug TEXT,
+    public_width TEXT NOT NULL DEFAULT 'standard',
+    created_at BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    edited_at BIGINT,
+    edited_by TEXT REFERENCES users (id) ON DELETE SET NULL,
+    -- The later of updated_at and edited_at.
+    touched_at BIGINT NOT NULL,
+    trashed_at BIGINT,
+    trashed_by TEXT REFERENCES users (id) ON DELETE SET NULL,
+    UNIQUE (space_id, slug),
+    UNIQUE (space_id, public_slug)
+);
+CREATE INDEX notes_by_touch ON notes (space_id, touched_at, id) WHERE trashed_at IS NULL;
+CREATE INDEX notes_at_top ON notes (space_id, touched_at, id)
+    WHERE trashed_at IS NULL AND folder_id IS NULL;
+CREATE INDEX notes_by_folder ON notes (folder_id, touched_at, id) WHERE folder_id IS NOT NULL;
+CREATE INDEX notes_by_link_key ON notes (link_key);
+CREATE INDEX notes_by_prev_slug ON notes (space_id, prev_slug) WHERE prev_slug IS NOT NULL;
+CREATE INDEX notes_in_trash ON notes (trashed_at) WHERE trashed_at IS NOT NULL;
+
+-- Where a note was before it changed space. The old space may be gone.
+CREATE TABLE forwards (
+    space_id TEXT NOT NULL,
+    slug TEXT NOT NULL,
+    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (space_id, slug)
+);
+CREATE INDEX forwards_by_note ON forwards (note_id);
+
+CREATE TABLE shares (
+    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
+    user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    role TEXT NOT NULL,
+    -- Where the person it is shared with filed it.
+    folder_id TEXT REFERENCES folders (id) ON DELETE SET NULL,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (note_id, user_id)
+);
+CREATE INDEX shares_by_user ON shares (user_id);
+CREATE INDEX shares_by_folder ON shares (folder_id) WHERE folder_id IS NOT NULL;
+
+-- The head of a note's log. Every append locks this row, so it is kept narrow.
+CREATE TABLE documents (
+    note_id TEXT PRIMARY KEY REFERENCES notes (id) ON DELETE CASCADE,
+    head_seq BIGINT NOT NULL DEFAULT 0,
+    -- Links, search text and the last edit reflect the log up to here.
+    derived_seq BIGINT NOT NULL DEFAULT 0,
+    size_bytes BIGINT NOT NULL DEFAULT 0
+);
+
+-- A document is its snapshot, then its updates in order. Both are Yjs v1 updates.
+CREATE TABLE snapshots (
+    note_id TEXT PRIMARY KEY REFERENCES notes (id) ON DELETE CASCADE,
+    seq BIGINT NOT NULL,
+    data BYTEA NOT NULL
+);
+
+CREATE TABLE updates (
+    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
+    seq BIGINT NOT NULL,
+    author_id TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    data BYTEA NOT NULL,
+    PRIMARY KEY (note_id, seq)
+);
+
+-- Writes made through the API, with the text that each replaced.
+CREATE TABLE edits (
+    id TEXT PRIMARY KEY,
+    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
+    op TEXT NOT NULL,
+    author_id TEXT REFERENCES users (id) ON DELETE SET NULL,
+    text_before TEXT NOT NULL,
+    text_after TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX edits_by_note ON edits (note_id, created_at);
+
+CREATE TABLE links (
+    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
+    link_key TEXT NOT NULL,
+    -- The link binds among the notes that this person sees.
+    author_id TEXT NOT NULL,
+    target_id TEXT REFERENCES notes (id) ON DELETE SET NULL,
+    -- A binding outlives its link, so that undo and cut-and-paste keep it.
+    in_text BIGINT NOT NULL,
+    PRIMARY KEY (note_id, link_key)
+);
+CREATE INDEX links_by_target ON links (target_id) WHERE target_id IS NOT NULL;
+CREATE INDEX links_unbound ON links (link_key) WHERE target_id IS NULL;
+
+-- A row is written before its file and deleted after it, so no file is ever unaccounted for.
+-- One without a note is on its way in or out.
+CREATE TABLE uploads (
+    id TEXT PRIMARY KEY,
+    note_id TEXT REFERENCES notes (id) ON DELETE SET NULL,
+    -- Whose share of a group's storage it counts for.
+    counted_for TEXT REFERENCES users (id) ON DELETE SET NULL,
+    name TEXT NOT NULL,
+    mime_type TEXT NOT NULL,
+    bytes BIGINT NOT NULL DEFAULT 0,
+    -- Until then, a row without a note is left alone.
+    held_until BIGINT NOT NULL
+);
+CREATE INDEX uploads_by_note ON uploads (note_id);

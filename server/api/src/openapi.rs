@@ -1,0 +1,141 @@
+//! The OpenAPI document, generated from the endpoints' types.
+
+use knotwork_model::endpoint::{Endpoint, Events, File, SiteAdmin};
+use knotwork_model::error::Refusal;
+use knotwork_model::notes::Change;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde_json::{Value, json};
+
+use crate::request::{Guard, is};
+
+pub(crate) struct Document {
+    paths: Value,
+    requests: SchemaGenerator,
+    responses: SchemaGenerator,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        let settings = SchemaSettings::draft2020_12();
+        let requests = settings.clone().with(|settings| settings.inline_subschemas = true);
+        let responses = settings
+            .for_serialize()
+            .with(|settings| settings.definitions_path = "/components/schemas".into());
+        Self { paths: json!({}), requests: requests.into(), responses: responses.into() }
+    }
+}
+
+impl Document {
+    pub fn describe<E>(&mut self)
+    where
+        E: Endpoint<Caller: Guard, Query: JsonSchema, Body: JsonSchema, Response: JsonSchema>,
+    {
+        let query = self.requests.subschema_for::<E::Query>();
+        let request = match () {
+            () if is::<E::Body, ()>() => None,
+            () if is::<E::Body, File>() => Some(file_form()),
+            () => Some(content(JSON, self.requests.subschema_for::<E::Body>())),
+        };
+        let response = match () {
+            () if is::<E::Response, ()>() => None,
+            () if is::<E::Response, File>() => Some(content("*/*", Schema::default())),
+            () if is::<E::Response, Events<Change>>() => {
+                Some(content("text/event-stream", self.responses.subschema_for::<Change>()))
+            }
+            () => Some(content(JSON, self.responses.subschema_for::<E::Response>())),
+        };
+        let operation = Operation {
+            name: E::NAME,
+            summary: E::SUMMARY,
+            method: E::METHOD,
+            path: E::PATH,
+            status: E::STATUS,
+            needs_session: E::Caller::NEEDS_SESSION,
+            needs_admin: is::<E::Caller, SiteAdmin>(),
+        };
+        self.add(operation, query, request, response);
+    }
+
+    pub fn finish(mut self) -> Value {
+        let error = content(JSON, self.responses.subschema_for::<Refusal>());
+        json!({
+            "openapi": "3.1.0",
+            "info": { "title": "Knotwork", "version": env!("CARGO_PKG_VERSION") },
+            "paths": self.paths,
+            "components": {
+                "schemas": self.responses.take_definitions(true),
+                "responses": { "Error": { "description": "A refusal or a failure.", "content": error } },
+                "securitySchemes": {
+                    "session": { "type": "apiKey", "in": "cookie", "name": crate::session::NAME },
+                },
+            },
+        })
+    }
+
+    fn add(
+        &mut self,
+        operation: Operation,
+        query: Schema,
+        request: Option<Value>,
+        response: Option<Value>,
+    ) {
+        let Operation { name, summary, method, path, status, needs_session, needs_admin } =
+            operation;
+        let mut described = json!({
+            "operationId": name,
+            "summary": summary.trim(),
+            "parameters": parameters(path, query.as_value()),
+            "security": match (needs_session, needs_admin) {
+                (false, _) => json!([]),
+                (true, false) => json!([{ "session": [] }]),
+                (true, true) => json!([{ "session": ["admin"] }]),
+            },
+            "responses": {
+                status.to_string(): { "description": "Success." },
+                "default": { "$ref": "#/components/responses/Error" },
+            },
+        });
+        if let Some(content) = request {
+            described["requestBody"] = json!({ "content": content });
+        }
+        if let Some(content) = response {
+            described["responses"][status.to_string()]["content"] = content;
+        }
+        self.paths[path][method.to_lowercase()] = described;
+    }
+}
+
+struct Operation {
+    name: &'static str,
+    summary: &'static str,
+    method: &'static str,
+    path: &'static str,
+    status: u16,
+    needs_session: bool,
+    needs_admin: bool,
+}
+
+const JSON: &str = "application/json";
+
+fn content(media_type: &str, schema: Schema) -> Value {
+    json!({ media_type: { "schema": schema } })
+}
+
+fn file_form() -> Value {
+    let file = json!({ "type": "string", "contentMediaType": "application/octet-stream" });
+    let form = schemars::json_schema!({ "type": "object", "properties": { "file": file }, "required": ["file"] });
+    content("multipart/form-data", form)
+}
+
+fn parameters(path: &str, query: &Value) -> Vec<Value> {
+    let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let in_path =
+        names.map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }));
+    let in_query = query["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
+        let required =
+            query["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+        json!({ "name": name, "in": "query", "required": required, "schema": schema })
+    });
+    in_path.chain(in_query).collect()
+}

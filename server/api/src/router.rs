@@ -1,0 +1,85 @@
+//! Joins an endpoint to its handler and to the OpenAPI document, in one step.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodFilter, on};
+use axum::{Json, Router};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use knotwork_core::Result;
+use knotwork_model::endpoint::Endpoint;
+use knotwork_model::error::Code;
+use schemars::JsonSchema;
+use serde::Serialize;
+use tracing::Instrument;
+
+use crate::Api;
+use crate::error::{ApiError, status};
+use crate::openapi::Document;
+use crate::request::{Call, Guard};
+
+/// `handle!(routes, |call| { Endpoint => result, … })` answers each endpoint with its JSON.
+macro_rules! handle {
+    ($routes:ident, |$call:ident| { $($endpoint:ident => $result:expr,)* }) => {$(
+        $routes.add(|$call: $crate::request::Call<$endpoint>| async move {
+            $result.map($crate::router::reply::<$endpoint>)
+        });
+    )*};
+}
+
+#[derive(Default)]
+pub(crate) struct Routes {
+    router: Router<Api>,
+    document: Document,
+}
+
+type Handler = Arc<dyn Fn(Api, Request) -> BoxFuture<'static, Result<Response>> + Send + Sync>;
+
+impl Routes {
+    pub fn add<E, F>(&mut self, handler: fn(Call<E>) -> F)
+    where
+        E: Endpoint<Caller: Guard, Query: JsonSchema, Body: JsonSchema, Response: JsonSchema>,
+        F: Future<Output = Result<Response>> + Send + 'static,
+    {
+        self.document.describe::<E>();
+        let handler = move |api, request| {
+            async move { handler(Call::read(api, request).await?).await }.boxed()
+        };
+        self.mount(E::METHOD, E::PATH, Arc::new(handler));
+    }
+
+    pub fn finish(self) -> (Router<Api>, serde_json::Value) {
+        (self.router, self.document.finish())
+    }
+
+    fn mount(&mut self, method: &'static str, path: &'static str, handler: Handler) {
+        let filter =
+            method.parse::<Method>().ok().and_then(|method| MethodFilter::try_from(method).ok());
+        let serve = async move |State(api): State<Api>, request: Request| {
+            // The template is logged, since a path can hold a token.
+            let span = tracing::info_span!("request", method, path);
+            // In a task of its own, a client that hangs up cannot stop an operation between its
+            // commit and what must follow, such as closing revoked sockets.
+            let operation =
+                handler(api.clone(), request).map(|outcome| outcome.map_err(ApiError::from));
+            let outcome = api.core.tasks.spawn(operation.instrument(span)).await;
+            outcome.unwrap_or_else(|_panic| Err(Code::Internal.into()))
+        };
+        let route = on(filter.expect("endpoints use standard methods"), serve);
+        self.router = std::mem::take(&mut self.router).route(path, route);
+    }
+}
+
+pub(crate) fn reply<E: Endpoint>(body: E::Response) -> Response {
+    json(status(E::STATUS), body)
+}
+
+fn json(status: StatusCode, body: impl Serialize) -> Response {
+    match status {
+        StatusCode::NO_CONTENT => status.into_response(),
+        _ => (status, Json(body)).into_response(),
+    }
+}

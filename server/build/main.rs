@@ -1,0 +1,36 @@
+//! Builds the browser's half of the app and embeds it, so that cargo alone makes the binary.
+
+mod embed;
+mod frontend;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+/// In cascade order.
+const STYLES: [&str; 7] =
+    ["tokens.css", "base.css", "controls.css", "shell.css", "pages.css", "prose.css", "editor.css"];
+
+fn main() -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?.to_owned();
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let is_release = env::var("PROFILE")? == "release";
+    for input in ["app", "frontend", "style", "public", "Cargo.toml", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed=../{input}");
+    }
+
+    let site = out.join("site");
+    if site.exists() {
+        fs::remove_dir_all(&site)?;
+    }
+    fs::create_dir(&site)?;
+    frontend::build(&root, &out, &site, is_release)?;
+    let styles = STYLES.map(|name| fs::read_to_string(root.join("style").join(name)).context(name));
+    fs::write(site.join("app.css"), styles.into_iter().collect::<Result<String>>()?)?;
+    for file in fs::read_dir(root.join("public"))? {
+        let file = file?;
+        fs::copy(file.path(), site.join(file.file_name()))?;
+    }
+    embed::write_table(&site, &out, is_release)
+}

@@ -1,0 +1,134 @@
+//! Signing in and out.
+
+use std::time::Duration;
+
+use knotwork_model::accounts::{Credentials, PasswordChange, User};
+use knotwork_model::error::Code;
+use knotwork_model::id::UserId;
+use knotwork_model::limits::Limit;
+use knotwork_model::notes::Change;
+use knotwork_model::text;
+
+use super::lockout::Attempt;
+use super::{Actor, USER_COLUMNS, USERS, passwords};
+use crate::db::{Conn, FromRow};
+use crate::error::ensure;
+use crate::{Core, Result, live, secret};
+
+/// A new session. Only the hash of its token is stored.
+pub struct SignIn {
+    pub user: User,
+    pub token: String,
+    pub lifetime: Duration,
+}
+
+pub async fn log_in(core: &Core, address: &str, credentials: Credentials) -> Result<SignIn> {
+    let email = text::email_key(&credentials.email);
+    let (id, hash) = verify(core, address, &email, credentials.password).await?;
+    let mut tx = core.db.begin().await?;
+    // The password may have been changed, or the account disabled, while the hash ran.
+    let account = sql!(
+        "UPDATE users SET last_login_at = $3 WHERE id = $1 AND password_hash = $2 RETURNING disabled_at",
+        id,
+        hash,
+        core.now(),
+    );
+    let disabled_at: Option<i64> =
+        account.optional(&mut tx).await?.ok_or(Code::InvalidCredentials)?;
+    ensure(disabled_at.is_none(), Code::AccountDisabled)?;
+    start(core, tx, id).await
+}
+
+pub async fn authenticate(core: &Core, token: &str) -> Result<Actor> {
+    Ok(resume(core, &secret::hash(token)).await?.ok_or(Code::Unauthorized)?)
+}
+
+pub async fn log_out(core: &Core, token: &str) -> Result<()> {
+    let ended =
+        sql!("DELETE FROM sessions WHERE token_hash = $1 RETURNING user_id", secret::hash(token));
+    if let Some(user) = ended.optional(&mut core.db.writer()).await? {
+        disconnect_ended(core, user).await;
+    }
+    Ok(())
+}
+
+/// Ends every session of the person, and starts a new one.
+pub async fn change_password(
+    core: &Core,
+    actor: &Actor,
+    address: &str,
+    change: PasswordChange,
+) -> Result<SignIn> {
+    text::check_password(&change.new_password)?;
+    let (id, old_hash) = verify(core, address, &actor.user.email, change.current_password).await?;
+    let new_hash = passwords::hash(core, change.new_password).await?;
+    let mut tx = core.db.begin().await?;
+    let update = sql!(
+        "UPDATE users SET password_hash = $3, must_change_password = 0
+         WHERE id = $1 AND password_hash = $2",
+        id,
+        old_hash,
+        new_hash,
+    );
+    ensure(update.run(&mut tx).await? > 0, Code::InvalidCredentials)?;
+    sql!("DELETE FROM sessions WHERE user_id = $1", id).run(&mut tx).await?;
+    let sign_in = start(core, tx, id).await?;
+    disconnect_ended(core, id).await;
+    Ok(sign_in)
+}
+
+/// The actor of a session that is still valid.
+pub(crate) async fn resume(core: &Core, session: &str) -> Result<Option<Actor>> {
+    let query = sql!(
+        "SELECT {USER_COLUMNS}, sessions.expires_at FROM {USERS}
+         JOIN sessions ON sessions.user_id = u.id
+         WHERE sessions.token_hash = $1 AND sessions.expires_at > $2 AND u.disabled_at IS NULL",
+        session,
+        core.now(),
+    );
+    let Some(row) = query.rows(&mut core.db.reader()).await?.pop() else { return Ok(None) };
+    let (user, session_ends_at) = (User::from_row(&row)?, row.get("expires_at")?);
+    Ok(Some(Actor { user, session: session.to_owned(), session_ends_at }))
+}
+
+/// Commits `tx` with a new session in it.
+pub(super) async fn start(core: &Core, mut tx: Conn, id: UserId) -> Result<SignIn> {
+    let token = core.world.token();
+    let lifetime = Duration::from_secs(core.limit(Limit::SessionTtlSeconds) as u64);
+    let session = sql!(
+        "INSERT INTO sessions (token_hash, user_id, expires_at) VALUES ($1, $2, $3)",
+        secret::hash(&token),
+        id,
+        core.now() + lifetime,
+    );
+    session.run(&mut tx).await?;
+    let user = super::load(&mut tx, id).await?;
+    tx.commit().await?;
+    Ok(SignIn { user, token, lifetime })
+}
+
+/// Returns the account and the hash that the password matched.
+async fn verify(
+    core: &Core,
+    address: &str,
+    email: &str,
+    password: String,
+) -> Result<(UserId, String)> {
+    let attempt = Attempt::new(email, address);
+    attempt.check(&mut core.db.reader(), core.now()).await?;
+    let account = sql!(
+        "SELECT id, password_hash FROM users WHERE email = $1 AND password_hash IS NOT NULL",
+        email
+    );
+    let account: Option<(UserId, String)> = account.optional(&mut core.db.reader()).await?;
+    let matches = passwords::matches(core, password, account.clone().map(|(_, hash)| hash)).await?;
+    let mut tx = core.db.begin().await?;
+    attempt.record(&mut tx, core.now(), matches).await?;
+    tx.commit().await?;
+    Ok(account.filter(|_| matches).ok_or(Code::InvalidCredentials)?)
+}
+
+async fn disconnect_ended(core: &Core, user: UserId) {
+    live::recheck(core, live::Seats::Of(&[user])).await;
+    core.publish([user.into()], Change::Everything);
+}

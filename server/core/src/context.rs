@@ -1,0 +1,112 @@
+//! What every operation shares.
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context as _;
+use knotwork_model::time::Timestamp;
+use object_store::ObjectStore;
+use object_store::local::LocalFileSystem;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::accounts::Hasher;
+use crate::db::Db;
+use crate::diagrams::DiagramCache;
+use crate::events::Bus;
+use crate::live::Rooms;
+use crate::rates::Rates;
+use crate::secret::Secret;
+use crate::site::limits::Limits;
+use crate::workers::Workers;
+use crate::{Result, World, live, site};
+
+pub struct Options {
+    pub data_dir: PathBuf,
+    /// SQLite in the data folder if `None`.
+    pub database_url: Option<String>,
+    pub app_secret: String,
+    /// Overrides and locks the site limit.
+    pub note_max_bytes: Option<i64>,
+    pub world: Arc<dyn World>,
+}
+
+/// A running Knotwork. Cloning is cheap.
+#[derive(Clone)]
+pub struct Core(Arc<Shared>);
+
+pub struct Shared {
+    pub(crate) db: Db,
+    pub(crate) files: Arc<dyn ObjectStore>,
+    pub(crate) world: Arc<dyn World>,
+    pub(crate) secret: Secret,
+    pub(crate) limits: Limits,
+    pub(crate) rates: Rates,
+    pub(crate) hasher: Hasher,
+    pub(crate) workers: Workers,
+    pub(crate) rooms: Rooms,
+    pub(crate) events: Bus,
+    pub(crate) diagrams: DiagramCache,
+    /// Cancelled when the server begins to stop.
+    pub stopping: CancellationToken,
+    /// Work that must finish before the server exits.
+    pub tasks: TaskTracker,
+}
+
+impl Core {
+    /// Opens and migrates storage. Periodic work waits for [`crate::jobs::start`].
+    pub async fn open(options: Options) -> anyhow::Result<Self> {
+        let uploads = options.data_dir.join("uploads");
+        std::fs::create_dir_all(&uploads)
+            .with_context(|| format!("cannot create {}", uploads.display()))?;
+        let core = Self(Arc::new(Shared {
+            db: Db::open(options.database_url.as_deref(), &options.data_dir).await?,
+            files: Arc::new(LocalFileSystem::new_with_prefix(uploads)?.with_fsync(true)),
+            world: options.world,
+            secret: Secret::new(&options.app_secret),
+            limits: Limits::new(options.note_max_bytes)?,
+            rates: Rates::default(),
+            hasher: Hasher::default(),
+            workers: Workers::default(),
+            rooms: Rooms::default(),
+            events: Bus::default(),
+            diagrams: DiagramCache::default(),
+            stopping: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        }));
+        site::initialize(&core).await?;
+        site::limits::load(&core).await?;
+        core.tasks.spawn(live::commit_continuously(core.clone()));
+        Ok(core)
+    }
+
+    /// Waits for sockets and jobs, stores what is pending, and closes the database.
+    pub async fn close(&self, patience: Duration) -> Result<()> {
+        self.stopping.cancel();
+        self.tasks.close();
+        let finished = tokio::time::timeout(patience, self.tasks.wait()).await.is_ok();
+        live::settle(self).await?;
+        if finished {
+            self.db.close().await;
+        }
+        Ok(())
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.world.now()
+    }
+
+    pub(crate) fn new_id<T: From<[u8; 16]>>(&self) -> T {
+        self.world.random().into()
+    }
+}
+
+impl Deref for Core {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}

@@ -1,0 +1,47 @@
+//! Periodic work. Each job can be interrupted, and can run on two servers at once.
+
+use std::time::Duration;
+
+use knotwork_model::time::{HOUR, SECOND};
+
+use crate::{Core, Result, accounts, attachments, live};
+
+pub fn start(core: &Core) {
+    repeat(core, SECOND / 2, |core| async move {
+        log_failure("tending open notes", live::tend(&core).await);
+    });
+    repeat(core, 30 * SECOND, |core| async move { run_frequent(&core).await });
+    repeat(core, HOUR, |core| async move { run_hourly(&core).await });
+}
+
+pub async fn run_frequent(core: &Core) {
+    core.rates.forget_ended(core.now());
+    live::recheck(core, live::Seats::Expired).await;
+    log_failure("deleting unused files", attachments::delete_orphans(core).await);
+}
+
+pub async fn run_hourly(core: &Core) {
+    log_failure("catching up on notes", live::derive_leftovers(core).await);
+    log_failure("forgetting old sign-ins", accounts::forget_expired(core).await);
+}
+
+pub(crate) fn log_failure(job: &str, outcome: Result<()>) {
+    if let Err(error) = outcome {
+        tracing::error!(%error, "{job} failed");
+    }
+}
+
+fn repeat<F: Future<Output = ()> + Send>(core: &Core, pause: Duration, job: fn(Core) -> F)
+where
+    F: 'static,
+{
+    let core = core.clone();
+    core.tasks.clone().spawn(async move {
+        loop {
+            job(core.clone()).await;
+            if core.stopping.run_until_cancelled(tokio::time::sleep(pause)).await.is_none() {
+                return;
+            }
+        }
+    });
+}

@@ -1,0 +1,174 @@
+//! Who may sit in a note, when they ask and for as long as they stay.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use knotwork_model::error::Code;
+use knotwork_model::id::{NoteId, UserId};
+use knotwork_model::notes::{CollabToken, CollabTokenRequest};
+use knotwork_model::permissions::Role;
+use knotwork_model::time::MINUTE;
+use knotwork_sync::{Message, NOTE_SCHEMA_VERSION, reason};
+
+use super::room::Room;
+use super::state::Seat;
+use super::{Hangup, Outbox, rooms};
+use crate::accounts::sessions;
+use crate::notes::access;
+use crate::rates::Budget;
+use crate::{Actor, Core, Error, Result};
+
+const PURPOSE: &str = "collab";
+
+/// The token names a session and a note. It grants nothing: access is checked when it is used.
+pub async fn issue_token(
+    core: &Core,
+    actor: &Actor,
+    id: NoteId,
+    request: CollabTokenRequest,
+) -> Result<CollabToken> {
+    core.spend(Budget::CollabToken, actor.id())?;
+    let found = access::find(&mut core.db.reader(), actor, id).await?;
+    let role = found.filter(|found| !found.is_trashed).map_or(Role::None, |found| found.note.role);
+    let (version, expiry) = (request.note_schema_version.unwrap_or(0), core.now() + 2 * MINUTE);
+    let claims = format!("{id}.{}.{version}.{}", actor.session, expiry.0);
+    Ok(CollabToken { token: core.secret.seal(PURPOSE, &claims), role })
+}
+
+pub(super) enum Denial {
+    BadToken,
+    Outdated,
+    Forbidden,
+    Deleted,
+    Failed,
+}
+
+impl Denial {
+    /// In answer to a token.
+    pub fn on_entry(&self) -> &'static str {
+        match self {
+            Self::BadToken => reason::INVALID_TOKEN,
+            Self::Outdated => reason::CLIENT_OUTDATED,
+            Self::Forbidden => reason::FORBIDDEN,
+            Self::Deleted => reason::NOTE_DELETING,
+            Self::Failed => reason::SERVER_ERROR,
+        }
+    }
+}
+
+impl From<Error> for Denial {
+    fn from(error: Error) -> Self {
+        if error.is(Code::NotFound) {
+            return Self::Deleted;
+        }
+        tracing::error!(%error, "cannot open a note");
+        Self::Failed
+    }
+}
+
+pub(super) struct Pass {
+    note: NoteId,
+    actor: Actor,
+    editable: bool,
+}
+
+pub(super) async fn check_token(core: &Core, address: &str, token: &str) -> Result<Pass, Denial> {
+    let claims = core.secret.open(PURPOSE, token).ok_or(Denial::BadToken)?;
+    let [note, session, version, expiry] = claims.split('.').collect::<Vec<_>>()[..] else {
+        return Err(Denial::BadToken);
+    };
+    let addressed = address.split('\0').next().and_then(|id| id.parse::<NoteId>().ok());
+    let note = addressed.filter(|id| id.to_string() == note).ok_or(Denial::BadToken)?;
+    if !expiry.parse().is_ok_and(|expiry: i64| expiry > core.now().0) {
+        return Err(Denial::BadToken);
+    }
+    if version.parse() != Ok(NOTE_SCHEMA_VERSION) {
+        return Err(Denial::Outdated);
+    }
+    check_session(core, note, session).await
+}
+
+/// Returns the room and the new seat's id.
+pub(super) async fn enter(
+    core: &Core,
+    address: &str,
+    token: &str,
+    outbox: &Outbox,
+) -> Result<(Arc<Room>, u64), Denial> {
+    let changes_before = core.rooms.access_changes.load(Ordering::SeqCst);
+    let Pass { note, actor, editable } = check_token(core, address, token).await?;
+    let (room, mut state) = rooms::open(core, note).await?;
+    let (id, address, outbox) = (core.rooms.new_seat_id(), address.to_owned(), outbox.clone());
+    state.sit(Seat { id, address, outbox, actor, editable, synced: false, deferred: 0 });
+    drop(state);
+    if core.rooms.access_changes.load(Ordering::SeqCst) != changes_before {
+        recheck_room(core, &room, |seat| seat.id == id).await;
+    }
+    Ok((room, id))
+}
+
+pub(crate) enum Seats<'a> {
+    In(&'a [NoteId]),
+    Of(&'a [UserId]),
+    /// Those whose session has run out.
+    Expired,
+}
+
+/// Call after committing anything that can change who may see or edit a note.
+pub(crate) async fn recheck(core: &Core, seats: Seats<'_>) {
+    core.rooms.access_changes.fetch_add(1, Ordering::SeqCst);
+    let rooms = match seats {
+        Seats::In(notes) => notes.iter().filter_map(|&id| core.rooms.find(id)).collect(),
+        Seats::Of(_) | Seats::Expired => core.rooms.all(),
+    };
+    let now = core.now();
+    for room in rooms {
+        recheck_room(core, &room, |seat| match seats {
+            Seats::In(_) => true,
+            Seats::Of(users) => users.contains(&seat.actor.id()),
+            Seats::Expired => seat.actor.session_ends_at <= now,
+        })
+        .await;
+    }
+}
+
+/// The room stays locked meanwhile, so no edit passes under the old access, and two checks
+/// cannot finish out of order.
+async fn recheck_room(core: &Core, room: &Room, is_affected: impl Fn(&Seat) -> bool) {
+    let mut state = room.state.lock().await;
+    let mut by_session: HashMap<String, Vec<u64>> = HashMap::new();
+    for seat in state.seats.iter().filter(|seat| is_affected(seat)) {
+        by_session.entry(seat.actor.session.clone()).or_default().push(seat.id);
+    }
+    for (session, ids) in by_session {
+        let verdict = check_session(core, room.id, &session).await;
+        for id in ids {
+            let Some(seat) = state.seat(id) else { continue };
+            match &verdict {
+                Ok(pass) => {
+                    seat.actor = pass.actor.clone();
+                    if std::mem::replace(&mut seat.editable, pass.editable) != pass.editable {
+                        seat.send(Message::Granted { editable: pass.editable });
+                    }
+                }
+                Err(Denial::Failed) => {
+                    seat.outbox.hang_up(Hangup::Resync);
+                    state.unseat(id, None);
+                }
+                Err(Denial::Deleted) => state.unseat(id, Some(reason::NOTE_DELETED)),
+                Err(_) => state.unseat(id, Some(reason::REVOKED)),
+            }
+        }
+    }
+}
+
+async fn check_session(core: &Core, note: NoteId, session: &str) -> Result<Pass, Denial> {
+    let actor = sessions::resume(core, session).await?.ok_or(Denial::BadToken)?;
+    let found =
+        access::find(&mut core.db.reader(), &actor, note).await?.ok_or(Denial::Forbidden)?;
+    if found.is_trashed {
+        return Err(Denial::Deleted);
+    }
+    Ok(Pass { note, actor, editable: found.note.permissions.edit })
+}

@@ -1,0 +1,162 @@
+//! Keeps what is derived from a note's text in step with its log.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use knotwork_model::id::{NoteId, SpaceId, UserId};
+use knotwork_model::notes::Change;
+use knotwork_model::time::Timestamp;
+use knotwork_sync::Reading;
+use tokio::time::Instant;
+
+use super::room::Room;
+use super::rooms::{announce_links, open};
+use super::state::State;
+use crate::db::Conn;
+use crate::notes::links::{self, Mention};
+use crate::{Core, Result, events};
+
+/// SQLite has one writer, and typing should not wait longer than this for it.
+const SLICE: Duration = Duration::from_millis(50);
+const SLICE_BYTES: usize = 4 << 20;
+
+/// What one moment of a note's text yields. Working it out needs no lock.
+pub(super) struct Analysis {
+    mentions: Vec<Mention>,
+    size_bytes: usize,
+}
+
+/// What to tell open tabs once the analysis is committed.
+#[derive(Default)]
+pub(super) struct News {
+    audience: Vec<SpaceId>,
+    links_changed: bool,
+}
+
+/// The part of the work that needs the room.
+pub(super) struct Sample {
+    reading: Reading,
+    typists: HashMap<u64, UserId>,
+    size_bytes: usize,
+}
+
+impl Sample {
+    pub fn take(state: &State) -> Self {
+        Self { reading: state.doc.read(), typists: state.typists.clone(), size_bytes: state.size() }
+    }
+
+    pub async fn analyse(self, core: &Core) -> Result<Analysis> {
+        let Self { reading, typists, size_bytes } = self;
+        core.compute(reading.text.len(), move || Analysis {
+            mentions: links::mentions(&reading, &typists),
+            size_bytes,
+        })
+        .await
+    }
+}
+
+impl Analysis {
+    /// Stores the analysis as that of the log up to `seq`, unless a later one is stored.
+    pub async fn store(&self, core: &Core, tx: &mut Conn, note: NoteId, seq: i64) -> Result<News> {
+        let claim = sql!(
+            "UPDATE documents SET derived_seq = $2, size_bytes = $3
+             WHERE note_id = $1 AND derived_seq < $2",
+            note,
+            seq,
+            self.size_bytes,
+        );
+        if claim.run(tx).await? == 0 {
+            return Ok(News::default());
+        }
+        let last = sql!(
+            "SELECT author_id, created_at FROM updates WHERE note_id = $1 AND seq = $2",
+            note,
+            seq
+        );
+        let (author, at): (UserId, Timestamp) = last.one(tx).await?;
+        let edit = sql!(
+            "UPDATE notes SET edited_at = $2, edited_by = $3,
+                 touched_at = CASE WHEN updated_at > $2 THEN updated_at ELSE $2 END
+             WHERE id = $1",
+            note,
+            at,
+            author,
+        );
+        edit.run(tx).await?;
+        let links_changed = links::store(tx, note, author, &self.mentions).await?;
+        let audience =
+            if core.has_listeners() { events::audience(tx, note).await? } else { Vec::new() };
+        Ok(News { audience, links_changed })
+    }
+}
+
+impl News {
+    pub async fn tell(self, core: &Core, id: NoteId) {
+        core.publish(self.audience, Change::Note { id });
+        if self.links_changed {
+            announce_links(core, &[id]).await;
+        }
+    }
+}
+
+/// Derives those of the rooms whose log has grown, several to a transaction.
+pub(super) async fn rooms(core: &Core, rooms: &[Arc<Room>]) -> Result<()> {
+    let mut rooms = rooms.iter().peekable();
+    let mut outcome = Ok(());
+    while rooms.peek().is_some() {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while let Some(room) = rooms.next_if(|_| bytes < SLICE_BYTES) {
+            let state = room.state.lock().await;
+            if state.underived_since.is_none() {
+                continue;
+            }
+            let (seq, sample) = (state.seq, Sample::take(&state));
+            drop(state);
+            bytes += sample.size_bytes;
+            // One note that is too complex must not hold up the others.
+            match sample.analyse(core).await {
+                Ok(analysis) => batch.push((room, seq, analysis)),
+                Err(error) => outcome = Err(error),
+            }
+        }
+        store_in_slices(core, &batch).await?;
+    }
+    outcome
+}
+
+async fn store_in_slices(core: &Core, batch: &[(&Arc<Room>, i64, Analysis)]) -> Result<()> {
+    let mut batch = batch.iter().peekable();
+    while batch.peek().is_some() {
+        let mut tx = core.db.begin().await?;
+        let (started, mut stored) = (Instant::now(), Vec::new());
+        while let Some((room, seq, analysis)) =
+            batch.next_if(|_| stored.is_empty() || started.elapsed() < SLICE)
+        {
+            stored.push((room, *seq, analysis.store(core, &mut tx, room.id, *seq).await?));
+        }
+        tx.commit().await?;
+        for (room, seq, news) in stored {
+            room.state.lock().await.derived(seq, core.now());
+            news.tell(core, room.id).await;
+        }
+    }
+    Ok(())
+}
+
+impl State {
+    pub(super) fn derived(&mut self, seq: i64, now: Timestamp) {
+        self.derived_seq = self.derived_seq.max(seq);
+        self.underived_since = (self.derived_seq < self.seq).then_some(now);
+    }
+}
+
+/// Finishes what a crash interrupted.
+pub(crate) async fn derive_leftovers(core: &Core) -> Result<()> {
+    let behind = sql!("SELECT note_id FROM documents WHERE derived_seq < head_seq");
+    for id in behind.all(&mut core.db.reader()).await? {
+        let room = open(core, id).await.map(|(room, _)| room)?;
+        rooms(core, &[room]).await?;
+    }
+    Ok(())
+}

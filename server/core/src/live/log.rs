@@ -1,0 +1,116 @@
+//! A note in storage: a snapshot, and a gapless log of the updates since.
+
+use std::collections::HashMap;
+
+use knotwork_model::id::{NoteId, UserId};
+use knotwork_model::time::Timestamp;
+
+use crate::Result;
+use crate::db::Conn;
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub update: Vec<u8>,
+    pub author: UserId,
+    pub at: Timestamp,
+}
+
+/// What storage holds after some point in the log.
+pub(super) struct Tail {
+    /// Perhaps a snapshot, then updates.
+    pub updates: Vec<Vec<u8>>,
+    pub head_seq: i64,
+    pub snapshot_seq: Option<i64>,
+    pub derived_seq: i64,
+}
+
+/// `None` if the note does not exist.
+pub(super) async fn read_after(conn: &mut Conn, note: NoteId, seq: i64) -> Result<Option<Tail>> {
+    // One statement, so that a compaction cannot come between the snapshot and the log.
+    let query = sql!(
+        "SELECT CAST(0 AS BIGINT) AS part, derived_seq AS seq, CAST(NULL AS BYTEA) AS data
+         FROM documents WHERE note_id = $1
+         UNION ALL SELECT 1, seq, data FROM snapshots WHERE note_id = $1 AND seq > $2
+         UNION ALL SELECT 2, seq, data FROM updates WHERE note_id = $1 AND seq > $2",
+        note,
+        seq,
+    );
+    let mut rows: Vec<(i64, i64, Option<Vec<u8>>)> = query.all(conn).await?;
+    rows.sort_unstable_by_key(|&(part, seq, _)| (part, seq));
+    let mut rows = rows.into_iter();
+    let Some((_, derived_seq, _)) = rows.next() else { return Ok(None) };
+    let mut tail = Tail { updates: Vec::new(), head_seq: seq, snapshot_seq: None, derived_seq };
+    for (part, seq, data) in rows {
+        tail.snapshot_seq = tail.snapshot_seq.or((part == 1).then_some(seq));
+        tail.head_seq = seq;
+        tail.updates.extend(data);
+    }
+    Ok(Some(tail))
+}
+
+/// Locks each note's head and appends to its log. Returns the new heads, leaving out notes that
+/// no longer exist.
+pub(super) async fn append(
+    tx: &mut Conn,
+    batches: &[(NoteId, &[Entry])],
+) -> Result<HashMap<NoteId, i64>> {
+    const ROWS_PER_STATEMENT: usize = 64;
+    let mut by_length: HashMap<usize, Vec<NoteId>> = HashMap::new();
+    for (note, entries) in batches {
+        by_length.entry(entries.len()).or_default().push(*note);
+    }
+    let mut heads = HashMap::new();
+    for (length, notes) in by_length {
+        for notes in notes.chunks(ROWS_PER_STATEMENT) {
+            let advance =
+                sql!("UPDATE documents SET head_seq = head_seq + $1 WHERE note_id IN ", length);
+            let advance = advance.list(notes).then(" RETURNING note_id, head_seq");
+            heads.extend(advance.all::<(NoteId, i64)>(tx).await?);
+        }
+    }
+
+    let mut rows = Vec::new();
+    for (note, entries) in batches {
+        let Some(head) = heads.get(note) else { continue };
+        rows.extend(
+            (head + 1 - entries.len() as i64..)
+                .zip(*entries)
+                .map(|(seq, entry)| (note, seq, entry)),
+        );
+    }
+    for rows in rows.chunks(ROWS_PER_STATEMENT) {
+        let mut insert =
+            sql!("INSERT INTO updates (note_id, seq, author_id, created_at, data) VALUES ");
+        for (index, (note, seq, entry)) in rows.iter().enumerate() {
+            let columns: [&dyn crate::db::Param; 5] =
+                [note, seq, &entry.author, &entry.at, &entry.update];
+            insert = insert.then(if index == 0 { "" } else { ", " }).list(columns);
+        }
+        insert.run(tx).await?;
+    }
+    Ok(heads)
+}
+
+/// Replaces the log up to `seq` with `state`, once nothing is left to derive from it.
+pub(super) async fn compact(tx: &mut Conn, note: NoteId, seq: i64, state: Vec<u8>) -> Result<bool> {
+    let lock = sql!(
+        "UPDATE documents SET size_bytes = $3 WHERE note_id = $1 AND derived_seq >= $2",
+        note,
+        seq,
+        state.len(),
+    );
+    if lock.run(tx).await? == 0 {
+        return Ok(false);
+    }
+    let snapshot = sql!(
+        "INSERT INTO snapshots (note_id, seq, data) VALUES ($1, $2, $3)
+         ON CONFLICT (note_id) DO UPDATE SET seq = excluded.seq, data = excluded.data
+         WHERE snapshots.seq < excluded.seq",
+        note,
+        seq,
+        state,
+    );
+    snapshot.run(tx).await?;
+    sql!("DELETE FROM updates WHERE note_id = $1 AND seq <= $2", note, seq).run(tx).await?;
+    Ok(true)
+}

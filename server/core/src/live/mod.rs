@@ -1,0 +1,24 @@
+//! Notes that are open in memory, and the sockets that edit them.
+//!
+//! Locks are taken in one order: a room's `journal`, its `state`, then the database.
+
+mod admission;
+mod commit;
+mod connection;
+mod derive;
+mod log;
+mod outbox;
+mod room;
+mod rooms;
+mod state;
+mod writer;
+
+pub use admission::issue_token;
+pub(crate) use admission::{Seats, recheck};
+pub(crate) use commit::commit_continuously;
+pub use connection::{Connection, Hangup};
+pub(crate) use derive::derive_leftovers;
+pub use outbox::Outbox;
+pub(crate) use rooms::{Rooms, announce_links, read, settle, settle_note};
+pub use rooms::{open_notes, tend};
+pub(crate) use writer::Writer;

@@ -1,0 +1,179 @@
+//! The one owner of an open note, which applies what its seats send, in order.
+
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use knotwork_markdown as markdown;
+use knotwork_model::error::Code;
+use knotwork_model::id::{NoteId, UserId};
+use knotwork_model::limits::Limit;
+use knotwork_sync::{BadUpdate, Incoming, Message, NoteDoc, reason};
+use tokio::sync::Mutex;
+
+use super::Hangup;
+use super::log::{self, Entry};
+use super::state::State;
+use crate::{Core, Result};
+
+/// How many messages may wait for a disk that is not keeping up.
+const MAX_BACKLOG: usize = 10_000;
+
+pub(super) struct Room {
+    pub id: NoteId,
+    /// Held from taking pending entries until their commit is accounted for.
+    pub journal: Arc<Mutex<()>>,
+    pub state: Arc<Mutex<State>>,
+}
+
+/// Why a seat must leave: a [`reason`].
+type Expulsion = &'static str;
+
+impl Room {
+    pub fn new(core: &Core, id: NoteId) -> Self {
+        let state = State::new(id.to_string(), core.new_client_id(), core.now());
+        Self { id, journal: Arc::default(), state: Arc::new(Mutex::new(state)) }
+    }
+
+    /// Applies whatever storage holds that the document does not.
+    pub async fn catch_up(&self, core: &Core, state: &mut State) -> Result<()> {
+        let Some(tail) = log::read_after(&mut core.db.reader(), self.id, state.seq).await? else {
+            state.abandon();
+            return Err(Code::NotFound.into());
+        };
+        let bytes = tail.updates.iter().map(Vec::len).sum();
+        let restored = if state.loaded {
+            tail.updates.iter().for_each(|update| state.relay(Message::Update(update), None));
+            state.doc.restore(tail.updates.iter().map(Vec::as_slice))
+        } else {
+            let (mut doc, updates) = (NoteDoc::new(core.new_client_id()), tail.updates);
+            let load = move || doc.restore(updates.iter().map(Vec::as_slice)).map(|()| doc);
+            core.compute(bytes, load).await?.map(|doc| state.doc = doc)
+        };
+        restored.map_err(|error| anyhow!("note {} is unreadable in storage: {error}", self.id))?;
+        state.grow(bytes);
+        state.loaded = true;
+        state.seq = tail.head_seq;
+        state.snapshot_seq = tail.snapshot_seq.unwrap_or(state.snapshot_seq);
+        state.derived_seq = tail.derived_seq;
+        if state.derived_seq < state.seq {
+            state.underived_since.get_or_insert(core.now());
+        }
+        Ok(())
+    }
+
+    /// Returns whether the seat is still in the room.
+    pub async fn receive(self: &Arc<Self>, core: &Core, seat: u64, message: Message<'_>) -> bool {
+        let state = &mut *self.state.lock().await;
+        if let Err(reason) = handle(core, state, seat, message) {
+            state.unseat(seat, Some(reason));
+        }
+        if !state.pending.is_empty() && !state.queued {
+            state.queued = true;
+            core.rooms.enqueue(self.clone());
+        }
+        state.seat(seat).is_some()
+    }
+}
+
+impl Core {
+    pub(super) fn new_client_id(&self) -> u64 {
+        u64::from_le_bytes(self.world.random())
+    }
+}
+
+fn handle(core: &Core, state: &mut State, id: u64, message: Message) -> Result<(), Expulsion> {
+    let Some(seat) = state.seats.iter().find(|seat| seat.id == id) else { return Ok(()) };
+    match message {
+        Message::Step1(state_vector) => {
+            let missing = state.doc.diff(state_vector).or(Err(reason::BAD_MESSAGE))?;
+            seat.send(Message::Step1(&state.doc.state_vector()));
+            seat.send(Message::Step2(&missing));
+        }
+        Message::Step2(_) | Message::Update(_) if state.backlog() >= MAX_BACKLOG => {
+            seat.outbox.hang_up(Hangup::Resync);
+            state.unseat(id, None);
+        }
+        Message::Step2(update) if !seat.editable => {
+            let is_known =
+                state.doc.inspect(update).is_ok_and(|incoming| !state.doc.lacks(&incoming));
+            state.answer(id, is_known);
+        }
+        Message::Update(_) if !seat.editable => state.answer(id, false),
+        Message::Step2(update) => {
+            let (author, incoming) = (seat.actor.id(), state.doc.inspect(update));
+            accept(core, state, id, author, incoming.or(Err(reason::BAD_MESSAGE))?)?;
+            let Some(seat) = state.seat(id) else { return Ok(()) };
+            seat.synced = true;
+            (0..=std::mem::take(&mut seat.deferred)).for_each(|_| state.answer(id, true));
+        }
+        Message::Update(update) => match state.doc.inspect(update) {
+            Ok(incoming) if seat.deferred == 0 => {
+                accept(core, state, id, seat.actor.id(), incoming)?;
+                state.answer(id, true);
+            }
+            // Edits made offline arrive ahead of the step 2 that holds them and what they build on.
+            Ok(_) | Err(BadUpdate::OutOfOrder) if !seat.synced && seat.deferred < MAX_BACKLOG => {
+                state.seat(id).into_iter().for_each(|seat| seat.deferred += 1);
+            }
+            _ => return Err(reason::BAD_MESSAGE),
+        },
+        Message::Awareness(update) => {
+            let accepted = state.roster.announce(id, &seat.identity(), update);
+            if let Some(accepted) = accepted.or(Err(reason::BAD_MESSAGE))? {
+                state.relay(Message::Awareness(&accepted), None);
+            }
+        }
+        Message::QueryAwareness => {
+            state.roster.everyone().inspect(|everyone| seat.send(Message::Awareness(everyone)));
+        }
+        Message::Close(_) => return Err(reason::CLIENT_CLOSED),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Applies an update, relays it at once, and leaves it for the next commit.
+fn accept(
+    core: &Core,
+    state: &mut State,
+    seat: u64,
+    author: UserId,
+    incoming: Incoming,
+) -> Result<(), Expulsion> {
+    // Deleting is how a full note gets smaller, so it is always allowed a little bookkeeping.
+    let is_deletion = !incoming.adds_text && incoming.new_bytes <= 4096;
+    if !is_deletion && !state.has_room(incoming.new_bytes, core.limit(Limit::NoteMaxBytes) as usize)
+    {
+        state.seat(seat).inspect(|seat| seat.send(Message::Status { stored: false }));
+        return Err(reason::NOTE_TOO_LARGE);
+    }
+    let Ok(applied) = state.doc.apply(&incoming) else {
+        tracing::error!("an inspected update did not apply; reloading its note");
+        state.forget();
+        return Ok(());
+    };
+    let record = |state: &mut State, update: Vec<u8>, except| {
+        state.relay(Message::Update(&update), except);
+        state.grow(update.len());
+        state.pending.push(Entry { update, author, at: core.now() });
+    };
+    if let Some(update) = applied {
+        record(state, update, Some(seat));
+    }
+    for client in incoming.clients() {
+        state.typists.entry(client).or_insert(author);
+    }
+    if incoming.needs_normalizing {
+        let text = state.doc.text();
+        let splices = markdown::diff(&text, &markdown::normalize(&text));
+        if !splices.is_empty() {
+            let update = splice(&mut state.doc, &splices);
+            record(state, update, None);
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn splice(doc: &mut NoteDoc, splices: &[markdown::Splice]) -> Vec<u8> {
+    doc.splice(splices.iter().map(|splice| (splice.range.clone(), splice.insert.as_str())))
+}

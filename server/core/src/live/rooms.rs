@@ -1,0 +1,174 @@
+//! The notes in memory: opening them, tending them, and letting them go.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use knotwork_model::id::NoteId;
+use knotwork_model::limits::{Limit, MIB};
+use knotwork_sync::{Message, Reading, notice};
+use parking_lot::Mutex;
+use tokio::sync::{Notify, OwnedMutexGuard};
+
+use super::room::Room;
+use super::state::State;
+use super::{commit, derive, log};
+use crate::{Core, Result};
+
+/// With the half second between rounds, typing is derived within two seconds.
+const DERIVE_AFTER: Duration = Duration::from_millis(1400);
+const EVICT_AFTER: Duration = Duration::from_secs(30);
+const COMPACT_AFTER_ENTRIES: i64 = 1000;
+
+#[derive(Default)]
+pub(crate) struct Rooms {
+    open: Mutex<HashMap<NoteId, Arc<Room>>>,
+    /// Rooms with typing to commit.
+    queue: Mutex<Vec<Arc<Room>>>,
+    pub(super) enqueued: Notify,
+    /// Counts changes of access, so that a seat which joined during one is checked again.
+    pub(super) access_changes: AtomicU64,
+    last_seat: AtomicU64,
+}
+
+impl Rooms {
+    pub(super) fn room(&self, core: &Core, id: NoteId) -> Arc<Room> {
+        self.open.lock().entry(id).or_insert_with(|| Arc::new(Room::new(core, id))).clone()
+    }
+
+    pub(super) fn find(&self, id: NoteId) -> Option<Arc<Room>> {
+        self.open.lock().get(&id).cloned()
+    }
+
+    pub(super) fn all(&self) -> Vec<Arc<Room>> {
+        self.open.lock().values().cloned().collect()
+    }
+
+    pub(super) fn enqueue(&self, room: Arc<Room>) {
+        self.queue.lock().push(room);
+        self.enqueued.notify_one();
+    }
+
+    pub(super) fn take_queue(&self) -> Vec<Arc<Room>> {
+        mem::take(&mut self.queue.lock())
+    }
+
+    pub(super) fn new_seat_id(&self) -> u64 {
+        self.last_seat.fetch_add(1, Ordering::Relaxed)
+    }
+}
+
+/// The note's room with its document loaded. A room stays in memory while anyone holds it.
+pub(super) async fn open(core: &Core, id: NoteId) -> Result<(Arc<Room>, OwnedMutexGuard<State>)> {
+    let room = core.rooms.room(core, id);
+    let mut state = room.state.clone().lock_owned().await;
+    if !state.loaded {
+        room.catch_up(core, &mut state).await?;
+    }
+    state.used_at = core.now();
+    Ok((room, state))
+}
+
+/// The live text, with typing that is not yet on disk.
+pub(crate) async fn read(core: &Core, id: NoteId) -> Result<Reading> {
+    Ok(open(core, id).await?.1.doc.read())
+}
+
+/// How many notes are in memory.
+pub fn open_notes(core: &Core) -> usize {
+    core.rooms.open.lock().len()
+}
+
+/// Derives what is due, compacts long logs, and evicts idle notes.
+pub async fn tend(core: &Core) -> Result<()> {
+    let now = core.now();
+    let (mut due, mut idle, mut total_bytes) = (Vec::new(), Vec::new(), 0);
+    let mut long = Vec::new();
+    for room in core.rooms.all() {
+        let Ok(mut state) = room.state.try_lock() else { continue };
+        total_bytes += state.size();
+        if state.underived_since.is_some_and(|since| now.since(since) >= DERIVE_AFTER) {
+            due.push(room.clone());
+        }
+        if state.derived_seq - state.snapshot_seq >= COMPACT_AFTER_ENTRIES {
+            long.push(room.clone());
+        }
+        if !state.seats.is_empty() {
+            state.used_at = now;
+        } else if state.underived_since.is_none() {
+            idle.push((state.used_at, state.size(), room.clone()));
+        }
+    }
+    derive::rooms(core, &due).await?;
+    for room in long {
+        compact(core, &room).await?;
+    }
+    drop(due);
+
+    idle.sort_unstable_by_key(|&(used_at, ..)| used_at);
+    for (used_at, bytes, room) in idle {
+        let is_crowded = total_bytes as i64 > core.limit(Limit::NoteCacheMb) * MIB;
+        if is_crowded || now.since(used_at) >= EVICT_AFTER {
+            compact(core, &room).await?;
+            evict(core, room);
+            total_bytes -= bytes;
+        }
+    }
+    Ok(())
+}
+
+/// Brings storage and everything derived up to date with one note, if it is open.
+pub(crate) async fn settle_note(core: &Core, id: NoteId) -> Result<()> {
+    let rooms = Vec::from_iter(core.rooms.find(id));
+    commit::rooms(core, &rooms).await?;
+    derive::rooms(core, &rooms).await
+}
+
+/// Leaves every open note stored, derived and compact.
+pub(crate) async fn settle(core: &Core) -> Result<()> {
+    let rooms = core.rooms.all();
+    commit::rooms(core, &rooms).await?;
+    derive::rooms(core, &rooms).await?;
+    for room in rooms {
+        compact(core, &room).await?;
+    }
+    Ok(())
+}
+
+/// Tells the tabs that have these notes open to fetch their links again.
+pub(crate) async fn announce_links(core: &Core, notes: &[NoteId]) {
+    for room in notes.iter().filter_map(|&id| core.rooms.find(id)) {
+        room.state.lock().await.relay(Message::Stateless(notice::LINKS_CHANGED), None);
+    }
+}
+
+/// The snapshot may hold more than the entries it replaces, which does no harm: applying an
+/// update twice changes nothing.
+async fn compact(core: &Core, room: &Room) -> Result<()> {
+    let (seq, snapshot) = {
+        let mut state = room.state.lock().await;
+        if state.derived_seq.min(state.seq) <= state.snapshot_seq {
+            return Ok(());
+        }
+        (state.derived_seq.min(state.seq), state.measure())
+    };
+    let mut tx = core.db.begin().await?;
+    let compacted = log::compact(&mut tx, room.id, seq, snapshot).await?;
+    tx.commit().await?;
+    if compacted {
+        room.state.lock().await.snapshot_seq = seq;
+    }
+    Ok(())
+}
+
+fn evict(core: &Core, room: Arc<Room>) {
+    let mut open = core.rooms.open.lock();
+    // A socket, a request or the commit queue would be a third holder.
+    let is_unused = Arc::strong_count(&room) == 2
+        && room.state.try_lock().is_ok_and(|state| state.underived_since.is_none());
+    if is_unused {
+        open.remove(&room.id);
+    }
+}

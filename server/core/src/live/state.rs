@@ -1,0 +1,210 @@
+//! An open note: its document, who is in it, and the typing that is not yet on disk.
+
+use std::collections::{HashMap, VecDeque};
+
+use bytes::Bytes;
+use knotwork_model::id::UserId;
+use knotwork_model::time::Timestamp;
+use knotwork_sync::{Identity, Message, NoteDoc, Roster, notice, reason};
+
+use super::log::Entry;
+use super::{Hangup, Outbox};
+use crate::Actor;
+
+pub(super) struct State {
+    /// The address that most seats use: the note's id.
+    address: String,
+    pub doc: NoteDoc,
+    pub loaded: bool,
+    /// The document holds the log up to here, and then `pending`.
+    pub seq: i64,
+    pub snapshot_seq: i64,
+    pub derived_seq: i64,
+    /// When the log first grew past `derived_seq`.
+    pub underived_since: Option<Timestamp>,
+    /// The encoded size when last measured, and the bytes of updates since.
+    measured_bytes: usize,
+    added_bytes: usize,
+    pub pending: Vec<Entry>,
+    /// Statuses that wait for the commit of this many pending entries.
+    statuses: VecDeque<Status>,
+    /// Whether the committer has this room on its list.
+    pub queued: bool,
+    storage_failing: bool,
+    pub seats: Vec<Seat>,
+    pub roster: Roster,
+    /// Who types as each Yjs client.
+    pub typists: HashMap<u64, UserId>,
+    pub used_at: Timestamp,
+}
+
+/// One address on one socket.
+pub(super) struct Seat {
+    pub id: u64,
+    pub address: String,
+    pub outbox: Outbox,
+    pub actor: Actor,
+    pub editable: bool,
+    /// Whether its first step 2 has come.
+    pub synced: bool,
+    /// Updates that came before that step 2 and could not apply without it.
+    pub deferred: usize,
+}
+
+struct Status {
+    after: usize,
+    seat: u64,
+    stored: bool,
+}
+
+impl State {
+    pub fn new(address: String, client_id: u64, now: Timestamp) -> Self {
+        Self {
+            address,
+            doc: NoteDoc::new(client_id),
+            loaded: false,
+            seq: 0,
+            snapshot_seq: 0,
+            derived_seq: 0,
+            underived_since: None,
+            measured_bytes: 0,
+            added_bytes: 0,
+            pending: Vec::new(),
+            statuses: VecDeque::new(),
+            queued: false,
+            storage_failing: false,
+            seats: Vec::new(),
+            roster: Roster::default(),
+            typists: HashMap::new(),
+            used_at: now,
+        }
+    }
+
+    pub fn seat(&mut self, id: u64) -> Option<&mut Seat> {
+        self.seats.iter_mut().find(|seat| seat.id == id)
+    }
+
+    pub fn sit(&mut self, seat: Seat) {
+        seat.send(Message::Granted { editable: seat.editable });
+        if let Some(everyone) = self.roster.everyone() {
+            seat.send(Message::Awareness(&everyone));
+        }
+        if self.storage_failing {
+            seat.send(Message::Stateless(notice::STORAGE_FAILING));
+        }
+        self.seats.push(seat);
+    }
+
+    /// Removes a seat, telling it why if there is a reason.
+    pub fn unseat(&mut self, id: u64, reason: Option<&str>) {
+        for seat in self.seats.extract_if(.., |seat| seat.id == id) {
+            if let Some(reason) = reason {
+                seat.send(Message::Close(reason));
+            }
+        }
+        if let Some(removal) = self.roster.leave(id) {
+            self.relay(Message::Awareness(&removal), None);
+        }
+    }
+
+    /// For a note that no longer exists.
+    pub fn abandon(&mut self) {
+        for seat in self.seats.drain(..) {
+            seat.send(Message::Close(reason::NOTE_DELETED));
+        }
+        self.forget();
+    }
+
+    /// Drops a document that may be unsound. Each tab syncs again, and sends what was pending.
+    pub fn forget(&mut self) {
+        self.seats.iter().for_each(|seat| seat.outbox.hang_up(Hangup::Resync));
+        *self = Self { queued: self.queued, ..Self::new(self.address.clone(), 0, self.used_at) };
+    }
+
+    pub fn relay(&self, message: Message, except: Option<u64>) {
+        let mut shared = None;
+        for seat in self.seats.iter().filter(|seat| Some(seat.id) != except) {
+            if seat.address == self.address {
+                let frame =
+                    shared.get_or_insert_with(|| Bytes::from(message.encode(&self.address)));
+                seat.outbox.push(frame.clone());
+            } else {
+                seat.send(message);
+            }
+        }
+    }
+
+    /// Sends a status once all that is pending now is on disk. Even a duplicate waits, since it
+    /// may repeat something pending.
+    pub fn answer(&mut self, seat: u64, stored: bool) {
+        self.statuses.push_back(Status { after: self.pending.len(), seat, stored });
+        self.send_due_statuses();
+    }
+
+    pub fn backlog(&self) -> usize {
+        self.statuses.len()
+    }
+
+    /// Call when the first `count` pending entries are on disk.
+    pub fn committed(&mut self, count: usize, now: Timestamp) {
+        self.pending.drain(..count.min(self.pending.len()));
+        self.statuses
+            .iter_mut()
+            .for_each(|status| status.after = status.after.saturating_sub(count));
+        self.send_due_statuses();
+        self.set_storage_failing(false);
+        self.underived_since.get_or_insert(now);
+    }
+
+    pub fn set_storage_failing(&mut self, failing: bool) {
+        if std::mem::replace(&mut self.storage_failing, failing) != failing {
+            let notice = if failing { notice::STORAGE_FAILING } else { notice::STORAGE_RECOVERED };
+            self.relay(Message::Stateless(notice), None);
+        }
+    }
+
+    /// At least the size of the stored state.
+    pub fn size(&self) -> usize {
+        self.measured_bytes + self.added_bytes
+    }
+
+    pub fn grow(&mut self, bytes: usize) {
+        self.added_bytes += bytes;
+    }
+
+    /// Encodes the document, which also makes `size` exact.
+    pub fn measure(&mut self) -> Vec<u8> {
+        let state = self.doc.encode();
+        (self.measured_bytes, self.added_bytes) = (state.len(), 0);
+        state
+    }
+
+    pub fn has_room(&mut self, bytes: usize, limit: usize) -> bool {
+        if self.size() + bytes > limit && self.added_bytes > 0 {
+            self.measure();
+        }
+        self.size() + bytes <= limit
+    }
+
+    fn send_due_statuses(&mut self) {
+        while let Some(Status { seat, stored, .. }) =
+            self.statuses.pop_front_if(|status| status.after == 0)
+        {
+            if let Some(seat) = self.seat(seat) {
+                seat.send(Message::Status { stored });
+            }
+        }
+    }
+}
+
+impl Seat {
+    pub fn send(&self, message: Message) {
+        self.outbox.push(message.encode(&self.address));
+    }
+
+    pub fn identity(&self) -> Identity {
+        let user = &self.actor.user;
+        let (name, color) = (user.display_name.clone(), user.id.color().to_owned());
+        Identity { id: user.id.to_string(), name, color }
+    }
+}

@@ -1,0 +1,4 @@
+//! Notes that anyone with the link can read.
+
+pub mod link;
+pub mod page;

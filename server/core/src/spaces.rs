@@ -1,0 +1,75 @@
+//! What a person's notes and a group's notes have in common: a lock and a quota.
+
+use knotwork_model::error::{Code, Refusal, Shortfall};
+use knotwork_model::id::SpaceId;
+use knotwork_model::permissions::GroupRights;
+
+use crate::db::Conn;
+use crate::{Actor, Result};
+
+/// The attachment bytes in the space `s`.
+pub(crate) const USED_BYTES: &str = "(SELECT CAST(COALESCE(SUM(u.bytes), 0) AS BIGINT)
+    FROM uploads u JOIN notes n ON n.id = u.note_id WHERE n.space_id = s.id)";
+
+/// Holds the space until the transaction ends. Returns whether it still exists.
+pub(crate) async fn lock(tx: &mut Conn, space: impl Into<SpaceId>) -> Result<bool> {
+    let space = space.into();
+    Ok(sql!("UPDATE spaces SET auto_versions = auto_versions WHERE id = $1", space).run(tx).await?
+        > 0)
+}
+
+/// Refuses `incoming` bytes that would pass the quota, or with `None` a space that is full.
+/// The answer holds only while the space is locked.
+pub(crate) async fn check_quota(
+    conn: &mut Conn,
+    actor: &Actor,
+    space: SpaceId,
+    incoming: Option<i64>,
+) -> Result<()> {
+    if incoming == Some(0) {
+        return Ok(());
+    }
+    let limited = sql!(
+        "SELECT p.quota_bytes, {USED_BYTES} FROM spaces s JOIN plans p ON p.id = s.plan_id
+         WHERE s.id = $1 AND p.quota_bytes IS NOT NULL",
+        space,
+    );
+    let usage: Option<(i64, i64)> = limited.optional(conn).await?;
+    let Some((quota, used)) = usage.filter(|(quota, used)| used + incoming.unwrap_or(1) > *quota)
+    else {
+        return Ok(());
+    };
+    let rights = rights_in(conn, actor, space).await?;
+    let shown = actor.user.is_admin || rights.is_some_and(|rights| rights.manage_group);
+    let shortfall = Shortfall {
+        incoming_bytes: incoming,
+        used_bytes: shown.then_some(used),
+        quota_bytes: shown.then_some(quota),
+    };
+    Err(Refusal { storage: Some(Box::new(shortfall)), ..Code::StorageQuotaExceeded.into() }.into())
+}
+
+/// Every right in the actor's own space, their role's in a group, and `None` anywhere else.
+pub(crate) async fn rights_in(
+    conn: &mut Conn,
+    actor: &Actor,
+    space: SpaceId,
+) -> Result<Option<GroupRights>> {
+    if space == actor.space() {
+        return Ok(Some(GroupRights::ALL));
+    }
+    let rights = sql!(
+        "SELECT r.rights FROM members m JOIN roles r ON r.id = m.role_id
+         WHERE m.user_id = $1 AND m.group_id = $2",
+        actor.id(),
+        space,
+    );
+    rights.optional(conn).await
+}
+
+/// The actor's own space, then their groups.
+pub(crate) async fn of(conn: &mut Conn, actor: &Actor) -> Result<Vec<SpaceId>> {
+    let groups =
+        sql!("SELECT group_id FROM members WHERE user_id = $1", actor.id()).all(conn).await?;
+    Ok([vec![actor.space()], groups].concat())
+}

@@ -1,0 +1,51 @@
+//! The files that the build embedded.
+
+use axum::Router;
+use axum::extract::Path;
+use axum::http::header::*;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use knotwork_api::Api;
+
+struct Asset {
+    name: &'static str,
+    media_type: &'static str,
+    plain: &'static [u8],
+    brotli: &'static [u8],
+    gzip: &'static [u8],
+}
+
+include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+pub fn router() -> Router<Api> {
+    Router::new().route("/assets/{hash}/{*name}", get(serve))
+}
+
+async fn serve(Path((hash, name)): Path<(String, String)>, request: HeaderMap) -> Response {
+    let is_current = FOLDER.strip_prefix("assets/") == Some(&hash);
+    let Some(asset) = ASSETS.iter().find(|asset| is_current && asset.name == name) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    let (encoding, body) = [("br", asset.brotli), ("gzip", asset.gzip)]
+        .into_iter()
+        .find(|(encoding, _)| accepts(&request, encoding))
+        .map_or((None, asset.plain), |(encoding, body)| {
+            (Some([(CONTENT_ENCODING, encoding)]), body)
+        });
+    let headers = [
+        (CONTENT_TYPE, asset.media_type),
+        (CACHE_CONTROL, "public, max-age=31536000, immutable"),
+        (VARY, "Accept-Encoding"),
+    ];
+    (headers, encoding, body).into_response()
+}
+
+fn accepts(request: &HeaderMap, encoding: &str) -> bool {
+    let offers =
+        request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    offers.split(',').any(|offer| {
+        let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
+        name.trim() == encoding && weight.trim().trim_start_matches("q=").parse() != Ok(0.0)
+    })
+}

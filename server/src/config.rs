@@ -1,0 +1,107 @@
+//! Settings. Each is a flag and an environment variable.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use knotwork_api::TrustProxy;
+use knotwork_core::{SystemWorld, World};
+use tracing_subscriber::filter::Targets;
+use url::Url;
+
+const MIN_SECRET_BYTES: usize = 32;
+
+#[derive(Parser)]
+#[command(version, about)]
+pub struct Config {
+    /// The address to listen on
+    #[arg(long, env, default_value = "127.0.0.1")]
+    pub host: String,
+
+    /// The port to listen on
+    #[arg(long, env, default_value_t = 3000)]
+    pub port: u16,
+
+    /// The folder for the database, the attachments and the generated secret
+    #[arg(long, env, default_value = "./data")]
+    pub data_dir: PathBuf,
+
+    /// postgres://… or sqlite:… [default: SQLite in the data folder]
+    #[arg(long, env, hide_env_values = true)]
+    pub database_url: Option<String>,
+
+    /// The address that people open [default: http://localhost:PORT]
+    #[arg(long, env)]
+    public_url: Option<Url>,
+
+    /// At least 32 characters [default: generated into the data folder]
+    #[arg(long, env, hide_env_values = true)]
+    app_secret: Option<String>,
+
+    /// Creates this admin on the first start, in place of the set-up link
+    #[arg(long, env, requires = "admin_password")]
+    pub admin_email: Option<String>,
+
+    /// That admin's password
+    #[arg(long, env, requires = "admin_email", hide_env_values = true)]
+    pub admin_password: Option<String>,
+
+    /// Who may set X-Forwarded-For: true (one proxy), a number of proxies, or addresses and ranges
+    #[arg(long, env, default_value = "false")]
+    pub trust_proxy: TrustProxy,
+
+    /// The largest note in bytes, which admins then cannot change
+    #[arg(long, env, value_parser = clap::value_parser!(i64).range(1024..=256 << 20))]
+    pub note_max_bytes: Option<i64>,
+
+    /// What to log, such as `debug` or `info,sqlx=warn`
+    #[arg(long, env = "RUST_LOG", default_value = "info,sqlx=error")]
+    pub log: Targets,
+}
+
+impl Config {
+    pub fn public_url(&self, port: u16) -> Result<Url> {
+        let url = self
+            .public_url
+            .clone()
+            .map_or_else(|| format!("http://localhost:{port}").parse(), Ok)?;
+        let is_origin = format!("{}/", url.origin().ascii_serialization()) == url.as_str();
+        ensure!(
+            is_origin && matches!(url.scheme(), "http" | "https"),
+            "PUBLIC_URL must be an origin with no path, such as https://notes.example.com"
+        );
+        Ok(url)
+    }
+
+    pub fn app_secret(&self) -> Result<String> {
+        let path = self.data_dir.join("app-secret");
+        let secret = match &self.app_secret {
+            Some(secret) => secret.clone(),
+            None => self
+                .stored_secret(&path)
+                .with_context(|| format!("cannot use {}", path.display()))?,
+        };
+        ensure!(
+            secret.len() >= MIN_SECRET_BYTES,
+            "APP_SECRET needs at least {MIN_SECRET_BYTES} characters"
+        );
+        Ok(secret)
+    }
+
+    fn stored_secret(&self, path: &std::path::Path) -> io::Result<String> {
+        if !path.exists() {
+            let mut folder = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+            folder.recursive(true).create(&self.data_dir)?;
+            // A temporary file has mode 0600, and the rename leaves no half-written secret.
+            let mut file = tempfile::NamedTempFile::new_in(&self.data_dir)?;
+            writeln!(file, "{}", <dyn World>::token(&SystemWorld))?;
+            file.as_file().sync_all()?;
+            file.persist_noclobber(path)?;
+        }
+        Ok(fs::read_to_string(path)?.trim().to_owned())
+    }
+}

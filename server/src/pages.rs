@@ -1,0 +1,144 @@
+//! The app's pages, rendered on the server with the data of their first paint.
+
+use axum::Router;
+use axum::extract::{Path, Request, State};
+use axum::http::header::CONTENT_SECURITY_POLICY;
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use knotwork_api::{Api, ApiError};
+use knotwork_core::notes::{content, list, lookup};
+use knotwork_core::{Actor, Core, Error, folders, groups, site};
+use knotwork_model::endpoint::{Segment, encode_segment};
+use knotwork_model::error::Code;
+use knotwork_model::notes::Note;
+use knotwork_ui::{Boot, Document, FirstNote, Listing, Snapshot};
+use leptos::prelude::*;
+use leptos_axum::ResponseOptions;
+
+use crate::assets;
+
+/// What the app and public pages share. Colours and widths in notes are style attributes.
+pub const BASE_POLICY: &str = "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; \
+    img-src 'self' https: data: blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+#[derive(Clone)]
+enum Page {
+    /// Open to people who are signed out.
+    Entry,
+    App,
+    Note(String),
+    PersonalNote(String, String),
+    GroupNote(String, String),
+    Unknown,
+}
+
+pub fn router() -> Router<Api> {
+    let mut router = Router::new()
+        .route(
+            "/notes/{id}",
+            get(async |api, Path(id), request| render(api, Page::Note(id), request).await),
+        )
+        .route(
+            "/n/{handle}/{slug}",
+            get(async |api, Path((handle, slug)), request| {
+                render(api, Page::PersonalNote(handle, slug), request).await
+            }),
+        )
+        .route(
+            "/g/{group}/{slug}",
+            get(async |api, Path((group, slug)), request| {
+                render(api, Page::GroupNote(group, slug), request).await
+            }),
+        )
+        .fallback(get(async |api, request| render(api, Page::Unknown, request).await));
+    let entries = ["/login", "/register", "/setup"].map(|path| (path, Page::Entry));
+    let others = ["/", "/trash", "/groups/{id}", "/settings/{page}", "/admin/{page}"]
+        .map(|path| (path, Page::App));
+    for (path, page) in entries.into_iter().chain(others) {
+        router =
+            router.route(path, get(async move |api, request| render(api, page, request).await));
+    }
+    router
+}
+
+async fn render(
+    State(api): State<Api>,
+    page: Page,
+    request: Request,
+) -> Result<Response, ApiError> {
+    let (parts, body) = request.into_parts();
+    let actor = match api.actor(&parts.headers).await {
+        Err(error) if error.is(Code::Unauthorized) => None,
+        actor => Some(actor?),
+    };
+    let mut boot = Boot {
+        config: site::config(&api.core).await?,
+        now: api.core.now(),
+        workspace: None,
+        note: None,
+    };
+    match (&actor, &page) {
+        (_, Page::Entry) => {}
+        (None, _) => {
+            let next =
+                parts.uri.path_and_query().map(|path| path.as_str()).filter(|&path| path != "/");
+            let query =
+                next.map(|next| format!("?next={}", encode_segment(next))).unwrap_or_default();
+            return Ok(Redirect::to(&format!("/login{query}")).into_response());
+        }
+        (Some(actor), _) => {
+            boot.note = first_note(&api.core, actor, &page).await?;
+            boot.workspace = Some(snapshot(&api.core, actor).await?);
+        }
+    }
+    let is_missing = matches!(page, Page::Unknown) || matches!(boot.note, Some(Err(_)));
+
+    let options =
+        LeptosOptions::builder().output_name("frontend").site_pkg_dir(assets::FOLDER).build();
+    let app = move || view! { <Document options=options.clone() boot=boot.clone() /> };
+    let mut response = leptos_axum::render_app_async_with_context(set_policy, app)(
+        Request::from_parts(parts, body),
+    )
+    .await;
+    if is_missing {
+        *response.status_mut() = StatusCode::NOT_FOUND;
+    }
+    Ok(response)
+}
+
+fn set_policy() {
+    let Some((nonce, response)) = use_nonce().zip(use_context::<ResponseOptions>()) else { return };
+    let policy = format!(
+        "{BASE_POLICY}; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; connect-src 'self'"
+    );
+    if let Ok(policy) = HeaderValue::from_str(&policy) {
+        response.insert_header(CONTENT_SECURITY_POLICY, policy);
+    }
+}
+
+async fn snapshot(core: &Core, actor: &Actor) -> Result<Snapshot, Error> {
+    let groups = groups::list(core, actor).await?;
+    let mut listings = Vec::new();
+    for listing in Listing::first(&groups) {
+        listings.push((listing, list::list(core, actor, listing.query(None)).await?.notes));
+    }
+    let folders = folders::list(core, actor).await?.folders;
+    Ok(Snapshot { user: actor.user.clone(), groups, folders, listings })
+}
+
+async fn first_note(core: &Core, actor: &Actor, page: &Page) -> Result<Option<FirstNote>, Error> {
+    let found: Result<Note, Error> = match page {
+        Page::Note(id) => lookup::by_reference(core, actor, id).await,
+        Page::PersonalNote(handle, slug) => lookup::by_path(core, actor, handle, slug).await,
+        Page::GroupNote(group, slug) => {
+            lookup::by_group_path(core, actor, Segment::from_segment(group), slug).await
+        }
+        Page::Entry | Page::App | Page::Unknown => return Ok(None),
+    };
+    Ok(Some(match found {
+        Ok(note) => Ok((content::opening(core, actor, note.id).await?, note)),
+        Err(Error::Refused(refusal)) => Err(refusal),
+        Err(error) => return Err(error),
+    }))
+}
