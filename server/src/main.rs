@@ -62,6 +62,7 @@ async fn serve(config: Config) -> anyhow::Result<()> {
         let seeded = registration::seed_admin(&core, email, password).await;
         seeded.context("cannot create the admin from ADMIN_EMAIL and ADMIN_PASSWORD")?;
     }
+    any_spawner::Executor::init_tokio()?;
     jobs::start(&core);
     let stop = stop_signal()?;
 
