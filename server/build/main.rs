@@ -9,8 +9,16 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 /// In cascade order.
-const STYLES: [&str; 7] =
-    ["tokens.css", "base.css", "controls.css", "shell.css", "pages.css", "prose.css", "editor.css"];
+const STYLES: [&str; 8] = [
+    "tokens.css",
+    "base.css",
+    "controls.css",
+    "shell.css",
+    "pages.css",
+    "prose.css",
+    "editor.css",
+    "editor-tools.css",
+];
 
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?.to_owned();

@@ -34,6 +34,8 @@ pub enum Step {
     Typing { now_ms: f64 },
     /// Joins the typing before it however long ago, as the stages of a composition do.
     Continued { now_ms: f64 },
+    /// Completes the step before it.
+    Amendment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +90,7 @@ impl Editor {
         }
         let (joins, typed_at_ms) = match step {
             Step::Single => (false, None),
+            Step::Amendment => (true, None),
             Step::Typing { now_ms } => {
                 (self.typed_at_ms.is_some_and(|then| now_ms - then < UNDO_PAUSE_MS), Some(now_ms))
             }

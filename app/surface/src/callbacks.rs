@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
-use web_sys::{Event, EventTarget};
+use web_sys::{Element, Event, EventTarget, ResizeObserver};
 
 use crate::dom::window;
 
@@ -53,6 +53,27 @@ impl Drop for Listener {
         self.target
             .remove_event_listener_with_callback_and_bool(self.name, callback, self.captures)
             .ok();
+    }
+}
+
+/// Reports an element's width whenever its size changes, which includes showing and hiding.
+pub struct SizeWatch {
+    observer: Option<ResizeObserver>,
+    _closure: Closure<dyn Fn()>,
+}
+
+impl SizeWatch {
+    pub fn new(element: &Element, report: impl Fn(i32) + 'static) -> Self {
+        let watched = element.clone();
+        let closure = Closure::<dyn Fn()>::new(move || report(watched.client_width()));
+        let observer = ResizeObserver::new(closure.as_ref().unchecked_ref()).ok();
+        Self { observer: observer.inspect(|observer| observer.observe(element)), _closure: closure }
+    }
+}
+
+impl Drop for SizeWatch {
+    fn drop(&mut self) {
+        self.observer.iter().for_each(ResizeObserver::disconnect);
     }
 }
 

@@ -80,8 +80,8 @@ impl View {
             self.notices.push(Notice::Html { html, plain });
         } else if let Some(table) = converts.then(|| from_tsv(&plain)).flatten() {
             self.run(&Command::PasteMarkdown(table));
-        } else if !plain.is_empty() {
-            self.run(&Command::Paste(plain));
+        } else if !plain.is_empty() && self.run(&Command::Paste(plain.clone())) {
+            self.notices.push(Notice::Pasted(plain));
         }
     }
 

@@ -28,6 +28,8 @@ pub enum Notice {
         html: String,
         plain: String,
     },
+    /// Plain text was pasted.
+    Pasted(String),
     /// A Markdown link was clicked. The address is as written, and may be unsafe.
     Follow(String),
 }

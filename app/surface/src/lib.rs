@@ -20,7 +20,7 @@ mod surface;
 mod view;
 mod viewport;
 
-pub use callbacks::Listener;
+pub use callbacks::{Listener, SizeWatch};
 pub use dom::{Rect, is_apple, visible_area};
 pub use host::{Host, Notice, Status};
 pub use surface::Surface;

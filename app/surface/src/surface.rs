@@ -9,9 +9,9 @@ use knotwork_editor::{Command, Document, Edit, Editor, Selection, Step};
 use knotwork_sync::{Cursor, Peer};
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
-use web_sys::{Element, Event, EventTarget, MutationObserver, ResizeObserver};
+use web_sys::{Element, Event, EventTarget, MutationObserver};
 
-use crate::callbacks::{Listener, Timer};
+use crate::callbacks::{Listener, SizeWatch, Timer};
 use crate::dom::{self, Rect};
 use crate::host::Host;
 use crate::view::{Timers, View};
@@ -24,35 +24,32 @@ pub struct Surface(Rc<Shared>);
 struct Shared {
     view: RefCell<View>,
     host: Rc<dyn Host>,
-    resizes: ResizeObserver,
+    _size: SizeWatch,
     _listeners: Vec<Listener>,
-    _observer_callbacks: [Closure<dyn Fn(Array)>; 2],
+    _on_mutation: Closure<dyn Fn(Array)>,
 }
 
 impl Surface {
     /// Fills `parent`, which must be positioned, with an editor for `doc`. It starts read-only.
     pub fn new(parent: &Element, doc: yrs::Doc, label: &str, host: Rc<dyn Host>) -> Self {
         let surface = Self(Rc::new_cyclic(|shared: &Weak<Shared>| {
-            let on_mutation = observer_callback(shared, |view, records| view.read_back(&records));
-            let on_resize =
-                observer_callback(shared, |view, _| view.timers.measure.before_next_paint());
+            let on_mutation = mutation_callback(shared);
             let mutations =
                 MutationObserver::new(on_mutation.as_ref().unchecked_ref()).unwrap_throw();
-            let resizes = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).unwrap_throw();
             let timers = Timers {
-                measure: timer(shared, View::measure),
-                cursor: timer(shared, View::send_cursor),
-                composition: timer(shared, View::on_composition_timeout),
+                measure: Timer::new(updater(shared, View::measure)),
+                cursor: Timer::new(updater(shared, View::send_cursor)),
+                composition: Timer::new(updater(shared, View::on_composition_timeout)),
             };
             let view =
                 View::new(parent, Editor::new(doc), label, Rc::clone(&host), mutations, timers);
-            resizes.observe(&view.content);
+            let on_resize = updater(shared, |view| view.timers.measure.before_next_paint());
             Shared {
                 _listeners: listeners(shared, &view.content),
+                _size: SizeWatch::new(&view.content, move |_| on_resize()),
                 view: RefCell::new(view),
                 host,
-                resizes,
-                _observer_callbacks: [on_mutation, on_resize],
+                _on_mutation: on_mutation,
             }
         }));
         surface.0.update(View::measure);
@@ -108,6 +105,15 @@ impl Surface {
         });
     }
 
+    /// Applies an edit that completes the last one: it joins its undo step, and does not scroll.
+    pub fn amend(&self, make: impl FnOnce(&Document, Selection) -> Edit) {
+        self.0.update(|view| {
+            view.end_composition();
+            view.apply(make(view.editor.document(), view.editor.selection()), Step::Amendment);
+            view.scroll = None;
+        });
+    }
+
     /// Replaces `range`, such as a menu's trigger, with what `command` inserts.
     pub fn run_over(&self, range: Range<usize>, command: &Command) {
         self.0.update(|view| view.run_over(range, command));
@@ -116,6 +122,10 @@ impl Surface {
     /// The selection, in a form that outlasts edits made while something slow happens.
     pub fn bookmark(&self) -> Option<Cursor> {
         self.0.view.try_borrow().ok()?.editor.cursor()
+    }
+
+    pub fn resolve(&self, bookmark: &Cursor) -> Option<Selection> {
+        self.0.view.try_borrow().ok()?.editor.resolve(bookmark)
     }
 
     /// Runs `command` at a bookmark. The caret follows only if it is still there.
@@ -171,27 +181,18 @@ impl Shared {
     }
 }
 
-impl Drop for Shared {
-    fn drop(&mut self) {
-        self.resizes.disconnect();
-    }
-}
-
-fn timer(shared: &Weak<Shared>, action: fn(&mut View)) -> Timer {
+fn updater(shared: &Weak<Shared>, action: fn(&mut View)) -> impl Fn() + use<> {
     let shared = shared.clone();
-    Timer::new(move || shared.upgrade().iter().for_each(|shared| shared.update(action)))
+    move || shared.upgrade().iter().for_each(|shared| shared.update(action))
 }
 
-/// The callback sees the records first, since reading the selection needs the text to be current.
-fn observer_callback(
-    shared: &Weak<Shared>,
-    action: fn(&mut View, Array),
-) -> Closure<dyn Fn(Array)> {
+/// The records are read before the update, since reading the selection needs the current text.
+fn mutation_callback(shared: &Weak<Shared>) -> Closure<dyn Fn(Array)> {
     let shared = shared.clone();
     Closure::new(move |records| {
         let Some(shared) = shared.upgrade() else { return };
         if let Ok(mut view) = shared.view.try_borrow_mut() {
-            action(&mut view, records);
+            view.read_back(&records);
         }
         shared.update(|_| ());
     })

@@ -171,7 +171,7 @@ impl View {
         if is_valid && self.apply(Edit::replace(range, ""), Step::Single) {
             // The range predates any updates that the composition holds back.
             self.end_composition();
-            self.run_as(command, Step::Continued { now_ms: 0.0 });
+            self.run_as(command, Step::Amendment);
         }
     }
 

@@ -80,6 +80,16 @@ pub fn paste_markdown(document: &Document, selection: Selection, markdown: &str)
     }
 }
 
+pub fn attach(document: &Document, selection: Selection, links: &str) -> Edit {
+    if matches!(document.kind_at(selection.start()), LineKind::Table(_)) {
+        Edit::replace(selection.range(), &links.replace("\n\n", " "))
+    } else if links.starts_with('!') {
+        block(document, selection.range(), &format!("{links}\n"), "")
+    } else {
+        paste_markdown(document, selection, links)
+    }
+}
+
 /// Only a `<figure>` can carry a width, so a Markdown image becomes one.
 pub fn resize_image(document: &Document, source: &Range<usize>, width: u32) -> Option<Change> {
     let width = width.clamp(*WIDTHS.start(), *WIDTHS.end());
@@ -159,7 +169,7 @@ fn front_matter(document: &Document) -> Edit {
 #[cfg(test)]
 mod tests {
     use super::Construct::*;
-    use crate::Command::{Insert, Paste, PasteMarkdown, ResizeImage};
+    use crate::Command::{Attach, Insert, Paste, PasteMarkdown, ResizeImage};
     use crate::marked::check;
 
     #[test]
@@ -205,6 +215,13 @@ mod tests {
     fn pasted_blocks_stand_apart_and_pasted_words_do_not() {
         check(PasteMarkdown("|a|\n|-|\n".into()), "b‸\nc", "b\n\n|a|\n|-|‸\n\nc");
         check(PasteMarkdown("**a**\n".into()), "b ‸", "b **a**‸");
+    }
+
+    #[test]
+    fn an_attached_image_stands_alone_except_in_a_table() {
+        check(Attach("![a](/b)".into()), "c‸", "c\n\n![a](/b)\n‸");
+        check(Attach("![a](/b)".into()), "|‸|\n|-|", "|![a](/b)‸|\n|-|");
+        check(Attach("[a](/b)".into()), "c ‸", "c [a](/b)‸");
     }
 
     #[test]

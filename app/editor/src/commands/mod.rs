@@ -44,6 +44,8 @@ pub enum Command {
     Paste(String),
     /// Markdown that may hold blocks, which get the blank lines they need.
     PasteMarkdown(String),
+    /// Links to uploaded files. Images get lines of their own, and the caret goes below them.
+    Attach(String),
     /// Sets the width of the image whose source is in the range.
     ResizeImage {
         source: Range<usize>,
@@ -82,6 +84,7 @@ impl Command {
             Self::Type(text) => Some(inline::type_over(selection, text)),
             Self::Paste(text) => Some(insert::paste(document, selection, text)),
             Self::PasteMarkdown(text) => Some(insert::paste_markdown(document, selection, text)),
+            Self::Attach(links) => Some(insert::attach(document, selection, links)),
             Self::ResizeImage { source, width } => insert::resize_image(document, source, *width)
                 .map(|change| Edit::keeping(selection, change)),
         }
