@@ -1,10 +1,10 @@
-//! Compiles the frontend crate to WASM and generates its loader.
+//! Compiles the frontend crate to WASM, splits it, and generates its loader.
 
-use std::env;
 use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -16,20 +16,37 @@ pub fn build(root: &Path, out: &Path, site: &Path, is_release: bool) -> Result<(
     let erases_views = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
     let status = Command::new(env::var("CARGO")?)
         .current_dir(root)
-        .args(["build", "--package", "knotwork-frontend", "--target", TARGET, "--profile", profile])
+        .args(["rustc", "--package", "knotwork-frontend", "--target", TARGET, "--profile", profile])
         .arg("--target-dir")
         .arg(&target_dir)
+        // Splitting follows the relocations to see what each part uses.
+        .args(["--", "-Clink-arg=--emit-relocs"])
         .env("CARGO_ENCODED_RUSTFLAGS", if erases_views { "--cfg=erase_components" } else { "" })
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .env_remove("CARGO_BUILD_TARGET")
         .status()?;
     ensure!(status.success(), "the frontend did not build. It needs Rust's {TARGET} target");
 
+    let whole = fs::read(target_dir.join(TARGET).join(profile).join("knotwork_frontend.wasm"))?;
+    let first_download = out.join("frontend.wasm");
+    split(&whole, &first_download, site)?;
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(target_dir.join(TARGET).join(profile).join("knotwork_frontend.wasm"))
+        .input_path(first_download)
         .out_name("frontend")
         .web(true)?
+        // The parts that load later link to the main module's table and memory.
+        .keep_lld_exports(true)
         .remove_name_section(is_release)
         .remove_producers_section(true)
         .generate(site)
+}
+
+/// Moves the code that only `#[wasm_split]` functions reach into modules of their own in `site`.
+fn split(whole: &[u8], first_download: &Path, site: &Path) -> Result<()> {
+    let mut options = wasm_split_cli_support::Options::new(whole);
+    options.main_out_path = first_download;
+    options.output_dir = site;
+    options.main_module = "./frontend.js";
+    options.link_name = "./split.js";
+    wasm_split_cli_support::transform(options).map(drop).map_err(|error| anyhow!(error))
 }
