@@ -167,6 +167,8 @@ CREATE INDEX notes_by_touch ON notes (space_id, touched_at, id) WHERE trashed_at
 CREATE INDEX notes_at_top ON notes (space_id, touched_at, id)
     WHERE trashed_at IS NULL AND folder_id IS NULL;
 CREATE INDEX notes_by_folder ON notes (folder_id, touched_at, id) WHERE folder_id IS NOT NULL;
+CREATE INDEX notes_to_search ON notes (space_id, updated_at, id, search_key, trashed_at)
+    WHERE trashed_at IS NULL;
 CREATE INDEX notes_by_link_key ON notes (link_key);
 CREATE INDEX notes_by_prev_slug ON notes (space_id, prev_slug) WHERE prev_slug IS NOT NULL;
 CREATE INDEX notes_in_trash ON notes (trashed_at) WHERE trashed_at IS NOT NULL;
@@ -199,7 +201,10 @@ CREATE TABLE documents (
     head_seq BIGINT NOT NULL DEFAULT 0,
     -- Links, search text and the last edit reflect the log up to here.
     derived_seq BIGINT NOT NULL DEFAULT 0,
-    size_bytes BIGINT NOT NULL DEFAULT 0
+    size_bytes BIGINT NOT NULL DEFAULT 0,
+    -- The version that the text is based on.
+    base_id TEXT,
+    next_version BIGINT NOT NULL DEFAULT 1
 );
 
 -- A document is its snapshot, then its updates in order. Both are Yjs v1 updates.
@@ -257,3 +262,45 @@ CREATE TABLE uploads (
     held_until BIGINT NOT NULL
 );
 CREATE INDEX uploads_by_note ON uploads (note_id);
+
+CREATE TABLE versions (
+    id TEXT PRIMARY KEY,
+    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
+    seq BIGINT NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT,
+    -- Set when the text was based on a version other than the newest, which may since be gone.
+    base_id TEXT,
+    base_seq BIGINT,
+    created_at BIGINT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    markdown TEXT NOT NULL,
+    UNIQUE (note_id, seq)
+);
+
+CREATE TABLE version_editors (
+    version_id TEXT NOT NULL REFERENCES versions (id) ON DELETE CASCADE,
+    user_id TEXT NOT NULL,
+    PRIMARY KEY (version_id, user_id)
+);
+
+-- Who has edited a note since its last version. A row here makes the note due for one.
+CREATE TABLE unversioned_edits (
+    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
+    user_id TEXT NOT NULL,
+    since BIGINT NOT NULL,
+    PRIMARY KEY (note_id, user_id)
+);
+
+-- The plain text from each heading to the next, so that an edit rewrites only its own part.
+CREATE TABLE sections (
+    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
+    section_id TEXT NOT NULL,
+    -- Ascending through the note, with gaps for new sections.
+    position BIGINT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    search_key TEXT NOT NULL,
+    heading TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (note_id, section_id)
+);

@@ -116,6 +116,10 @@ impl NoteDoc {
         self.text.get_string(&self.doc.transact())
     }
 
+    pub fn text_bytes(&self) -> usize {
+        self.text.len(&self.doc.transact()) as usize
+    }
+
     pub fn state_vector(&self) -> Vec<u8> {
         self.known.encode_v1()
     }

@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use knotwork_model::time::{HOUR, SECOND};
 
-use crate::{Core, Result, accounts, attachments, live};
+use crate::{Core, Result, accounts, attachments, live, search, trash, versions};
 
 pub fn start(core: &Core) {
     repeat(core, SECOND / 2, |core| async move {
         log_failure("tending open notes", live::tend(&core).await);
+    });
+    repeat(core, 2 * SECOND, |core| async move {
+        log_failure("indexing notes", search::index_quiet_notes(&core).await);
     });
     repeat(core, 30 * SECOND, |core| async move { run_frequent(&core).await });
     repeat(core, HOUR, |core| async move { run_hourly(&core).await });
@@ -17,11 +20,14 @@ pub fn start(core: &Core) {
 pub async fn run_frequent(core: &Core) {
     core.rates.forget_ended(core.now());
     live::recheck(core, live::Seats::Expired).await;
+    log_failure("saving versions", versions::automatic::save_due(core).await);
     log_failure("deleting unused files", attachments::delete_orphans(core).await);
 }
 
 pub async fn run_hourly(core: &Core) {
     log_failure("catching up on notes", live::derive_leftovers(core).await);
+    log_failure("thinning versions", versions::automatic::thin_all(core).await);
+    log_failure("emptying the trash", trash::purge_expired(core).await);
     log_failure("forgetting old sign-ins", accounts::forget_expired(core).await);
 }
 

@@ -18,9 +18,13 @@ pub mod live;
 pub mod notes;
 pub mod public;
 pub mod rates;
+pub mod search;
 mod secret;
 pub mod site;
 mod spaces;
+pub mod storage;
+pub mod trash;
+pub mod versions;
 mod workers;
 mod world;
 

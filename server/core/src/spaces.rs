@@ -1,7 +1,7 @@
 //! What a person's notes and a group's notes have in common: a lock and a quota.
 
 use knotwork_model::error::{Code, Refusal, Shortfall};
-use knotwork_model::id::SpaceId;
+use knotwork_model::id::{GroupId, SpaceId};
 use knotwork_model::permissions::GroupRights;
 
 use crate::db::Conn;
@@ -11,11 +11,19 @@ use crate::{Actor, Result};
 pub(crate) const USED_BYTES: &str = "(SELECT CAST(COALESCE(SUM(u.bytes), 0) AS BIGINT)
     FROM uploads u JOIN notes n ON n.id = u.note_id WHERE n.space_id = s.id)";
 
-/// Holds the space until the transaction ends. Returns whether it still exists.
-pub(crate) async fn lock(tx: &mut Conn, space: impl Into<SpaceId>) -> Result<bool> {
+/// Holds the space until the transaction ends.
+pub(crate) async fn lock(tx: &mut Conn, space: impl Into<SpaceId>) -> Result<()> {
     let space = space.into();
-    Ok(sql!("UPDATE spaces SET auto_versions = auto_versions WHERE id = $1", space).run(tx).await?
-        > 0)
+    sql!("UPDATE spaces SET auto_versions = auto_versions WHERE id = $1", space)
+        .run(tx)
+        .await
+        .map(drop)
+}
+
+/// Locks two spaces in one order, so that two such transactions cannot deadlock.
+pub(crate) async fn lock_both(tx: &mut Conn, one: SpaceId, other: SpaceId) -> Result<()> {
+    lock(tx, one.min(other)).await?;
+    lock(tx, one.max(other)).await
 }
 
 /// Refuses `incoming` bytes that would pass the quota, or with `None` a space that is full.
@@ -50,11 +58,7 @@ pub(crate) async fn check_quota(
 }
 
 /// Every right in the actor's own space, their role's in a group, and `None` anywhere else.
-pub(crate) async fn rights_in(
-    conn: &mut Conn,
-    actor: &Actor,
-    space: SpaceId,
-) -> Result<Option<GroupRights>> {
+async fn rights_in(conn: &mut Conn, actor: &Actor, space: SpaceId) -> Result<Option<GroupRights>> {
     if space == actor.space() {
         return Ok(Some(GroupRights::ALL));
     }
@@ -65,6 +69,18 @@ pub(crate) async fn rights_in(
         space,
     );
     rights.optional(conn).await
+}
+
+/// The actor's rights in a group of theirs, or with `None` in their own space.
+pub(crate) async fn rights_at(
+    conn: &mut Conn,
+    actor: &Actor,
+    group: Option<GroupId>,
+) -> Result<GroupRights> {
+    let Some(group) = group.map(SpaceId::from) else { return Ok(GroupRights::ALL) };
+    // A person's own id names their space, but no group.
+    let rights = rights_in(conn, actor, group).await?.filter(|_| group != actor.space());
+    Ok(rights.ok_or(Code::GroupNotFound)?)
 }
 
 /// The actor's own space, then their groups.

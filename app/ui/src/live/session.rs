@@ -204,8 +204,9 @@ impl Session {
             }
             Ok(issued) => issued.token,
             Err(refusal) => {
-                return self
-                    .retry((refusal.error.code == Code::Unauthorized).then_some(Status::SignedOut));
+                return self.retry(
+                    (refusal.error.code == Code::Unauthorized).then_some(Status::SignedOut),
+                );
             }
         };
         let url = format!("{}/collab", browser::origin().replacen("http", "ws", 1));

@@ -1,8 +1,8 @@
 //! Notes and what they hold.
 
 use axum::response::IntoResponse;
-use knotwork_core::notes::{content, create, links, list, lookup, rename, shares, trash};
-use knotwork_core::{attachments, diagrams, live};
+use knotwork_core::notes::{content, create, links, list, lookup, rename, shares, transfer};
+use knotwork_core::{attachments, diagrams, live, search, trash, versions};
 use knotwork_model::endpoints::*;
 
 use crate::files;
@@ -17,6 +17,9 @@ pub(super) fn add(routes: &mut Routes) {
         GetNoteByGroupPath => lookup::by_group_path(&c.core, &c.actor, c.path.group_id, &c.path.slug).await,
         ChangeNote => rename::change(&c.core, &c.actor, c.path.id, c.body).await,
         TrashNote => trash::trash(&c.core, &c.actor, c.path.id).await,
+        MoveNote => transfer::move_to_group(&c.core, &c.actor, c.path.id, c.body).await,
+        CopyNote => transfer::copy(&c.core, &c.actor, c.path.id, c.body).await,
+        Search => search::search(&c.core, &c.actor, c.query).await,
         ListShares => shares::list(&c.core, &c.actor, c.path.id).await,
         PutShare => shares::put(&c.core, &c.actor, c.path.id, c.body).await,
         DeleteShare => shares::delete(&c.core, &c.actor, c.path.id, c.path.user_id).await,
@@ -28,6 +31,15 @@ pub(super) fn add(routes: &mut Routes) {
         CreateUpload => files::receive(&c.core, &c.actor, c.path.id, c.request).await,
         CopyUpload => attachments::copy(&c.core, &c.actor, c.path.id, c.path.upload_id).await,
         DrawDiagram => diagrams::render(&c.core, &c.actor, c.body.source).await,
+        ListVersions => versions::list(&c.core, &c.actor, c.path.id, c.query).await,
+        SaveVersion => versions::save(&c.core, &c.actor, c.path.id, c.body).await,
+        GetVersion => versions::get(&c.core, &c.actor, c.path.id, c.path.seq).await,
+        NameVersion => versions::name(&c.core, &c.actor, c.path.id, c.path.seq, c.body).await,
+        DeleteVersion => versions::delete(&c.core, &c.actor, c.path.id, c.path.seq).await,
+        ApplyVersion => versions::apply(&c.core, &c.actor, c.path.id, c.path.seq, c.body).await,
+        ListTrash => trash::list(&c.core, &c.actor).await,
+        RestoreNotes => trash::restore(&c.core, &c.actor, c.body).await,
+        PurgeNotes => trash::purge(&c.core, &c.actor, c.body).await,
     });
     routes.add(|c: Call<ListNotes>| async move {
         let page = list::list(&c.core, &c.actor, c.query).await?;

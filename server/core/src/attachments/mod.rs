@@ -113,6 +113,10 @@ pub(crate) async fn find(core: &Core, id: UploadId) -> Result<Attachment> {
     Ok(attachment.optional(&mut core.db.reader()).await?.ok_or(Code::NotFound)?)
 }
 
+pub(crate) async fn of_note(conn: &mut Conn, note: NoteId) -> Result<Vec<Attachment>> {
+    sql!("SELECT * FROM uploads WHERE note_id = $1", note).all(conn).await
+}
+
 /// Copies the file. The copy belongs to no note until `attach`.
 pub(crate) async fn duplicate(
     core: &Core,
@@ -182,7 +186,7 @@ async fn keep(core: &Core, actor: &Actor, attachment: Attachment) -> Result<Uplo
 }
 
 /// Deletes a file that belongs to no note.
-pub(crate) async fn discard(core: &Core, id: UploadId) -> Result<()> {
+async fn discard(core: &Core, id: UploadId) -> Result<()> {
     match core.files.delete(&path(id)).await {
         Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
         Err(error) => return Err(error.into()),

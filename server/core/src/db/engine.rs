@@ -1,4 +1,4 @@
-//! Connecting, migrating and locking: the parts that depend on the engine.
+//! Connecting, migrating, locking and the search index: the parts that depend on the engine.
 
 use std::path::Path;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyPool, SqlSafeStr};
 use url::Url;
 
-use super::Conn;
+use super::{Conn, Query};
 use crate::Result;
 
 pub(crate) struct Db {
@@ -81,13 +81,67 @@ impl Db {
         self.writers.close().await;
     }
 
+    /// Replaces the grams of a search entry.
+    pub fn store_grams(&self, entry: i64, grams: &[u32]) -> Query {
+        match self.engine {
+            Engine::Sqlite => sql!(
+                "INSERT OR REPLACE INTO search_grams (rowid, grams) VALUES ($1, $2)",
+                entry,
+                join(grams, " "),
+            ),
+            Engine::Postgres => sql!(
+                "INSERT INTO search_grams (id, grams) VALUES ($1, CAST($2 AS INTEGER[]))
+                 ON CONFLICT (id) DO UPDATE SET grams = excluded.grams",
+                entry,
+                format!("{{{}}}", join(grams, ",")),
+            ),
+        }
+    }
+
+    /// Continues a query with a selection of the search entries that have all these grams.
+    pub fn entries_with(&self, query: Query, grams: &[u32]) -> Query {
+        match self.engine {
+            Engine::Sqlite => query
+                .then("SELECT rowid FROM search_grams WHERE search_grams MATCH ")
+                .value(&join(grams, " ")),
+            // The offset keeps the planner from testing each note's grams instead of the index.
+            Engine::Postgres => query
+                .then("SELECT id FROM search_grams WHERE grams @> CAST(")
+                .value(&format!("{{{}}}", join(grams, ",")))
+                .then(" AS INTEGER[]) OFFSET 0"),
+        }
+    }
+
+    /// Call after storing many grams.
+    pub async fn tidy_grams(&self) -> Result<()> {
+        if self.engine == Engine::Postgres {
+            // Every search reads the whole list of recent entries until it is merged.
+            let merge = sql!("SELECT gin_clean_pending_list('search_grams_by_gram')");
+            merge.run(&mut self.writer()).await?;
+        }
+        Ok(())
+    }
+
     fn migrator(&self) -> Migrator {
-        let migrations = [("schema", include_str!("../../../../migrations/0001_schema.sql"))];
+        macro_rules! file {
+            ($name:literal) => {
+                include_str!(concat!("../../../../migrations/", $name))
+            };
+        }
+        let search = match self.engine {
+            Engine::Sqlite => file!("sqlite/0002_search.sql"),
+            Engine::Postgres => file!("postgres/0002_search.sql"),
+        };
+        let migrations = [("schema", file!("0001_schema.sql")), ("search", search)];
         let numbered = (1..).zip(migrations).map(|(version, (name, sql))| {
             Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
         });
         Migrator::with_migrations(numbered.collect())
     }
+}
+
+fn join(grams: &[u32], separator: &str) -> String {
+    grams.iter().map(u32::to_string).collect::<Vec<_>>().join(separator)
 }
 
 fn sqlite_url(path: &Path) -> anyhow::Result<String> {
@@ -111,6 +165,12 @@ async fn postgres_pool(url: &str) -> anyhow::Result<AnyPool> {
         .max_connections(8)
         .acquire_timeout(Duration::from_secs(10))
         .test_before_acquire(false)
+        // Every query has an index. Without this, a young table's small size wins a plan that
+        // reads all of it, and the plan is kept while the table grows.
+        .after_connect(|connection, _| {
+            let settings = sqlx::raw_sql("SET enable_seqscan = off; SET jit = off");
+            Box::pin(async move { settings.execute(connection).await.map(drop) })
+        })
         // Only a connection that has sat idle is worth a round trip to check.
         .before_acquire(|connection, state| {
             Box::pin(async move {

@@ -83,6 +83,15 @@ impl Query {
         query.then(if separator.is_empty() { "NULL)" } else { ")" })
     }
 
+    /// Continues the text with `VALUES` and one list for each row.
+    pub fn values<P: Param>(
+        self,
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = P>>,
+    ) -> Self {
+        let separators = std::iter::once("VALUES ").chain(std::iter::repeat(", "));
+        separators.zip(rows).fold(self, |query, (separator, row)| query.then(separator).list(row))
+    }
+
     /// Returns how many rows it changed.
     pub async fn run(self, conn: &mut Conn) -> Result<u64> {
         let query = self.finish()?;

@@ -1,5 +1,9 @@
 //! Folders in a person's notes, in what is shared with them, and in groups.
 
+pub mod change;
+pub mod delete;
+pub(crate) mod tree;
+
 use knotwork_model::error::Code;
 use knotwork_model::folders::{Folder, Folders, Space};
 use knotwork_model::id::FolderId;

@@ -15,6 +15,8 @@ use super::rooms::{announce_links, open};
 use super::state::State;
 use crate::db::Conn;
 use crate::notes::links::{self, Mention};
+use crate::search::sections::{self, SectionText};
+use crate::versions::automatic;
 use crate::{Core, Result, events};
 
 /// SQLite has one writer, and typing should not wait longer than this for it.
@@ -24,7 +26,11 @@ const SLICE_BYTES: usize = 4 << 20;
 /// What one moment of a note's text yields. Working it out needs no lock.
 pub(super) struct Analysis {
     mentions: Vec<Mention>,
+    sections: Vec<SectionText>,
     size_bytes: usize,
+    /// Where the previous analysis ended.
+    after_seq: i64,
+    rescued: Option<String>,
 }
 
 /// What to tell open tabs once the analysis is committed.
@@ -38,19 +44,28 @@ pub(super) struct News {
 pub(super) struct Sample {
     reading: Reading,
     typists: HashMap<u64, UserId>,
-    size_bytes: usize,
+    /// Still to be filled from `reading`.
+    analysis: Analysis,
 }
 
 impl Sample {
     pub fn take(state: &State) -> Self {
-        Self { reading: state.doc.read(), typists: state.typists.clone(), size_bytes: state.size() }
+        let analysis = Analysis {
+            mentions: Vec::new(),
+            sections: Vec::new(),
+            size_bytes: state.size(),
+            after_seq: state.derived_seq,
+            rescued: state.rescued.clone(),
+        };
+        Self { reading: state.doc.read(), typists: state.typists.clone(), analysis }
     }
 
     pub async fn analyse(self, core: &Core) -> Result<Analysis> {
-        let Self { reading, typists, size_bytes } = self;
+        let Self { reading, typists, analysis } = self;
         core.compute(reading.text.len(), move || Analysis {
             mentions: links::mentions(&reading, &typists),
-            size_bytes,
+            sections: sections::of(&reading),
+            ..analysis
         })
         .await
     }
@@ -84,6 +99,8 @@ impl Analysis {
             author,
         );
         edit.run(tx).await?;
+        automatic::note_edits(core, tx, note, self.after_seq, self.rescued.as_deref()).await?;
+        sections::store(core, tx, note, &self.sections).await?;
         let links_changed = links::store(tx, note, author, &self.mentions).await?;
         let audience =
             if core.has_listeners() { events::audience(tx, note).await? } else { Vec::new() };
@@ -113,7 +130,7 @@ pub(super) async fn rooms(core: &Core, rooms: &[Arc<Room>]) -> Result<()> {
             }
             let (seq, sample) = (state.seq, Sample::take(&state));
             drop(state);
-            bytes += sample.size_bytes;
+            bytes += sample.reading.text.len();
             // One note that is too complex must not hold up the others.
             match sample.analyse(core).await {
                 Ok(analysis) => batch.push((room, seq, analysis)),
@@ -133,11 +150,16 @@ async fn store_in_slices(core: &Core, batch: &[(&Arc<Room>, i64, Analysis)]) -> 
         while let Some((room, seq, analysis)) =
             batch.next_if(|_| stored.is_empty() || started.elapsed() < SLICE)
         {
-            stored.push((room, *seq, analysis.store(core, &mut tx, room.id, *seq).await?));
+            stored.push((
+                room,
+                *seq,
+                analysis,
+                analysis.store(core, &mut tx, room.id, *seq).await?,
+            ));
         }
         tx.commit().await?;
-        for (room, seq, news) in stored {
-            room.state.lock().await.derived(seq, core.now());
+        for (room, seq, analysis, news) in stored {
+            room.state.lock().await.derived(analysis, seq, core.now());
             news.tell(core, room.id).await;
         }
     }
@@ -145,7 +167,8 @@ async fn store_in_slices(core: &Core, batch: &[(&Arc<Room>, i64, Analysis)]) -> 
 }
 
 impl State {
-    pub(super) fn derived(&mut self, seq: i64, now: Timestamp) {
+    pub(super) fn derived(&mut self, analysis: &Analysis, seq: i64, now: Timestamp) {
+        self.rescued.take_if(|_| analysis.rescued.is_some());
         self.derived_seq = self.derived_seq.max(seq);
         self.underived_since = (self.derived_seq < self.seq).then_some(now);
     }

@@ -6,7 +6,7 @@ use knotwork_model::id::{NoteId, UserId};
 use knotwork_model::time::Timestamp;
 
 use crate::Result;
-use crate::db::Conn;
+use crate::db::{Conn, Param};
 
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -79,14 +79,13 @@ pub(super) async fn append(
         );
     }
     for rows in rows.chunks(ROWS_PER_STATEMENT) {
-        let mut insert =
-            sql!("INSERT INTO updates (note_id, seq, author_id, created_at, data) VALUES ");
-        for (index, (note, seq, entry)) in rows.iter().enumerate() {
-            let columns: [&dyn crate::db::Param; 5] =
-                [note, seq, &entry.author, &entry.at, &entry.update];
-            insert = insert.then(if index == 0 { "" } else { ", " }).list(columns);
-        }
-        insert.run(tx).await?;
+        let rows = rows.iter().map(|(note, seq, entry)| -> [&dyn Param; 5] {
+            [note, seq, &entry.author, &entry.at, &entry.update]
+        });
+        sql!("INSERT INTO updates (note_id, seq, author_id, created_at, data) ")
+            .values(rows)
+            .run(tx)
+            .await?;
     }
     Ok(heads)
 }

@@ -17,6 +17,8 @@ use crate::{Core, Result};
 
 /// How many messages may wait for a disk that is not keeping up.
 const MAX_BACKLOG: usize = 10_000;
+/// Less than this is not worth a version of its own when it is deleted.
+const MIN_RESCUED_BYTES: usize = 200;
 
 pub(super) struct Room {
     pub id: NoteId,
@@ -147,11 +149,18 @@ fn accept(
         state.seat(seat).inspect(|seat| seat.send(Message::Status { stored: false }));
         return Err(reason::NOTE_TOO_LARGE);
     }
+    // A UTF-16 unit is three bytes at most, so this rules out ordinary typing without the text.
+    let length = state.doc.text_bytes();
+    let may_halve = length >= MIN_RESCUED_BYTES && incoming.deleted_units * 3 > length / 2;
+    let before = (may_halve && state.rescued.is_none()).then(|| state.doc.text());
     let Ok(applied) = state.doc.apply(&incoming) else {
         tracing::error!("an inspected update did not apply; reloading its note");
         state.forget();
         return Ok(());
     };
+    if before.is_some() && state.doc.text_bytes().saturating_sub(incoming.new_bytes) < length / 2 {
+        state.rescued = before;
+    }
     let record = |state: &mut State, update: Vec<u8>, except| {
         state.relay(Message::Update(&update), except);
         state.grow(update.len());

@@ -35,6 +35,8 @@ pub(super) struct State {
     pub roster: Roster,
     /// Who types as each Yjs client.
     pub typists: HashMap<u64, UserId>,
+    /// The text before typing removed most of it, until it is saved as a version.
+    pub rescued: Option<String>,
     pub used_at: Timestamp,
 }
 
@@ -76,6 +78,7 @@ impl State {
             seats: Vec::new(),
             roster: Roster::default(),
             typists: HashMap::new(),
+            rescued: None,
             used_at: now,
         }
     }

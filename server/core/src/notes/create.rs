@@ -82,13 +82,9 @@ impl PlaceRequest {
                 && (self.group.is_some() || folder.permissions.create_note);
             ensure(is_in_place, Code::FolderCrossSpace)?;
         }
-        let space = self.space(actor);
-        let rights = spaces::rights_in(conn, actor, space).await?;
-        // A person's own id names their space, but no group.
-        let rights = rights.filter(|_| self.group.is_none() || space != actor.space());
-        ensure(rights.ok_or(Code::GroupNotFound)?.create, cannot_create)?;
+        ensure(spaces::rights_at(conn, actor, self.group).await?.create, cannot_create)?;
         ensure(folder.is_none_or(|folder| folder.permissions.create_note), Code::Forbidden)?;
-        Ok(Place { space, folder: self.folder })
+        Ok(Place { space: self.space(actor), folder: self.folder })
     }
 
     pub async fn lock(self, tx: &mut Conn, actor: &Actor, cannot_create: Code) -> Result<Place> {

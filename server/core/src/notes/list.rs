@@ -61,7 +61,7 @@ async fn sources(db: &mut Conn, actor: &Actor, request: &NoteQuery) -> Result<Ve
         Some(Space::Personal) => vec![Source::TopOf(actor.space())],
         Some(Space::Shared) => vec![Source::SharedIn(None)],
         Some(Space::Group { group_id }) => {
-            spaces::rights_in(db, actor, group_id.into()).await?.ok_or(Code::GroupNotFound)?;
+            spaces::rights_at(db, actor, Some(group_id)).await?;
             vec![Source::TopOf(group_id.into())]
         }
         None => spaces::of(db, actor)

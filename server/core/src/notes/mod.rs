@@ -8,4 +8,4 @@ pub mod list;
 pub mod lookup;
 pub mod rename;
 pub mod shares;
-pub mod trash;
+pub mod transfer;

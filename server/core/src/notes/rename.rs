@@ -10,7 +10,7 @@ use super::{access, create, links};
 use crate::db::Conn;
 use crate::error::{ensure, ensure_some_change};
 use crate::rates::Budget;
-use crate::{Actor, Core, Result};
+use crate::{Actor, Core, Result, search};
 
 pub async fn change(core: &Core, actor: &Actor, id: NoteId, change: NoteChange) -> Result<Note> {
     ensure_some_change(&change)?;
@@ -53,6 +53,7 @@ pub async fn change(core: &Core, actor: &Actor, id: NoteId, change: NoteChange) 
         core.now(),
     );
     update.run(&mut tx).await?;
+    search::note_changed(core, &mut tx, id).await?;
     links::bind_to(&mut tx, id).await?;
     let linking = links::sources(&mut tx, id).await?;
     tx.commit().await?;

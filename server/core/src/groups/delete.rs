@@ -1,0 +1,89 @@
+//! Deleting a group, with its notes or after handing them to one of its Admins.
+
+use knotwork_model::endpoint::Segment;
+use knotwork_model::error::Code;
+use knotwork_model::groups::{Group, GroupDeletion};
+use knotwork_model::id::{FolderId, GroupId, SpaceId, UserId};
+use knotwork_model::text::{self, MAX_FOLDER_NAME_CHARS};
+
+use super::{commit, lock, members};
+use crate::db::Conn;
+use crate::error::ensure;
+use crate::folders::tree::{self, Tree};
+use crate::notes::transfer::{self, Moved};
+use crate::{Actor, Core, Result, spaces};
+
+/// `language` is the request's `Accept-Language`.
+pub async fn delete(
+    core: &Core,
+    actor: &Actor,
+    id: GroupId,
+    deletion: GroupDeletion,
+    language: &str,
+) -> Result<()> {
+    let (mut tx, group) = lock(core, actor, id, |group| group.can_manage_group).await?;
+    let members = members::all(&mut tx, id).await?;
+    match deletion {
+        GroupDeletion::Delete {} => {
+            _ = sql!("DELETE FROM notes WHERE space_id = $1", id).run(&mut tx).await?
+        }
+        GroupDeletion::Transfer { transfer_to } => {
+            let heir = UserId::from_segment(&transfer_to);
+            ensure(
+                members.iter().any(|member| member.user_id == heir && members::is_admin(member)),
+                Code::NotAdmin,
+            )?;
+            spaces::lock(&mut tx, heir).await?;
+            hand_over_folders(core, &mut tx, &group, heir.into(), language).await?;
+            transfer::move_notes(core, &mut tx, actor, Moved::All(id.into()), heir.into()).await?;
+        }
+    }
+    sql!("DELETE FROM spaces WHERE id = $1", id).run(&mut tx).await?;
+    commit(core, tx, &members.iter().map(|member| member.user_id).collect::<Vec<_>>()).await
+}
+
+/// If the group has folders, puts them and its loose notes in a new folder of the heir's.
+async fn hand_over_folders(
+    core: &Core,
+    tx: &mut Conn,
+    group: &Group,
+    heir: SpaceId,
+    language: &str,
+) -> Result<()> {
+    tree::forget_unused(tx, Some(group.id.into())).await?;
+    let folders = sql!("SELECT id, deleted_path FROM folders WHERE space_id = $1", group.id);
+    let folders: Vec<(FolderId, Option<String>)> = folders.all(tx).await?;
+    if folders.is_empty() {
+        return Ok(());
+    }
+    let mut tree = Tree::load(tx, heir, false).await?;
+    let name =
+        free_name(&tree, &group.name, if language.starts_with("zh") { "群組" } else { "Group" });
+    let top = tree.insert(core, tx, None, name.clone()).await?;
+    for (folder, path) in folders {
+        let Some(path) = path else { continue };
+        let path = tree::encode_path(&[vec![name.clone()], tree::decode_path(&path)?].concat());
+        sql!("UPDATE folders SET deleted_path = $2 WHERE id = $1", folder, path).run(tx).await?;
+    }
+    let moves = sql!(
+        "UPDATE folders SET space_id = $2, parent_id = COALESCE(parent_id, $3) WHERE space_id = $1",
+        group.id,
+        heir,
+        top
+    );
+    moves.run(tx).await?;
+    sql!("UPDATE notes SET folder_id = $2 WHERE space_id = $1 AND folder_id IS NULL", group.id, top)
+        .run(tx)
+        .await
+        .map(drop)
+}
+
+fn free_name(tree: &Tree, group_name: &str, fallback: &str) -> String {
+    let stem = Some(group_name)
+        .filter(|name| !text::as_folder_name(name, 1).is_empty())
+        .unwrap_or(fallback);
+    let suffixes = std::iter::once(String::new()).chain((2..).map(|number| format!(" ({number})")));
+    let mut names = suffixes
+        .map(|suffix| text::as_folder_name(stem, MAX_FOLDER_NAME_CHARS - suffix.len()) + &suffix);
+    names.find(|name| tree.child_named(None, name).is_none()).unwrap_or_default()
+}

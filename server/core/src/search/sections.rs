@@ -1,0 +1,126 @@
+//! The searchable text of each section, kept within two seconds of the live note.
+
+use std::collections::HashMap;
+
+use knotwork_markdown as markdown;
+use knotwork_model::id::NoteId;
+use knotwork_model::text;
+use knotwork_sync::Reading;
+
+use crate::db::{Conn, Param};
+use crate::notes::content;
+use crate::{Core, Result};
+
+const POSITION_GAP: i64 = 1 << 20;
+
+/// The text from one heading to the next, whatever its level.
+pub(crate) struct SectionText {
+    id: String,
+    heading: String,
+    body: String,
+    search_key: String,
+    fingerprint: String,
+}
+
+pub(crate) fn of(reading: &Reading) -> Vec<SectionText> {
+    let mut sections = content::sections(reading).peekable();
+    let mut texts = Vec::new();
+    while let Some((id, section)) = sections.next() {
+        let end = sections.peek().map_or(reading.text.len(), |(_, next)| next.range.start);
+        let source = &reading.text[section.range.start..end];
+        let body = markdown::summary(source, usize::MAX);
+        if !body.is_empty() {
+            let (search_key, fingerprint) =
+                (text::search_key(&body), markdown::fingerprint(source));
+            let heading = super::snippet::cut(&section.heading, 200).to_owned();
+            texts.push(SectionText { id, heading, body, search_key, fingerprint });
+        }
+    }
+    texts
+}
+
+/// Writes only the sections that differ from those stored.
+pub(crate) async fn store(
+    core: &Core,
+    tx: &mut Conn,
+    note: NoteId,
+    sections: &[SectionText],
+) -> Result<()> {
+    let stored =
+        sql!("SELECT section_id, position, fingerprint FROM sections WHERE note_id = $1", note);
+    let stored: Vec<(String, i64, String)> = stored.all(tx).await?;
+    let mut stored: HashMap<_, _> = stored
+        .into_iter()
+        .map(|(id, position, fingerprint)| (id, (position, fingerprint)))
+        .collect();
+    let old: Vec<_> = sections.iter().map(|section| stored.remove(&section.id)).collect();
+    let positions = place(
+        &old.iter().map(|old| old.as_ref().map(|(position, _)| *position)).collect::<Vec<_>>(),
+    );
+    let changed: Vec<_> = (sections.iter().zip(positions).zip(old))
+        .filter(|((section, position), old)| *old != Some((*position, section.fingerprint.clone())))
+        .map(|(changed, _)| changed)
+        .collect();
+
+    for batch in changed.chunks(64) {
+        let insert = sql!(
+            "INSERT INTO sections (note_id, section_id, position, fingerprint, search_key, heading, body) "
+        );
+        let rows = batch.iter().map(|(section, position)| -> [&dyn Param; 7] {
+            [
+                &note,
+                &section.id,
+                position,
+                &section.fingerprint,
+                &section.search_key,
+                &section.heading,
+                &section.body,
+            ]
+        });
+        let upsert = insert.values(rows).then(
+            " ON CONFLICT (note_id, section_id) DO UPDATE SET position = excluded.position,
+             fingerprint = excluded.fingerprint, search_key = excluded.search_key,
+             heading = excluded.heading, body = excluded.body",
+        );
+        upsert.run(tx).await?;
+    }
+    let gone: Vec<_> = stored.into_keys().collect();
+    for ids in gone.chunks(500) {
+        sql!("DELETE FROM sections WHERE note_id = $1 AND section_id IN ", note)
+            .list(ids)
+            .run(tx)
+            .await?;
+    }
+    if changed.is_empty() && gone.is_empty() {
+        Ok(())
+    } else {
+        super::note_changed(core, tx, note).await
+    }
+}
+
+/// Ascending positions that keep as many of the old ones as they can.
+fn place(old: &[Option<i64>]) -> Vec<i64> {
+    let mut kept = old.iter().flatten().copied().peekable();
+    let mut previous = 0;
+    let place_one = |old: &Option<i64>| {
+        while kept.next_if(|&position| position <= previous).is_some() {}
+        let step = kept.peek().map_or(POSITION_GAP, |next| ((next - previous) / 16).max(1));
+        previous = old.filter(|&position| position > previous).unwrap_or(previous + step);
+        previous
+    };
+    old.iter().map(place_one).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_section_moves_others_only_when_there_is_no_room() {
+        assert_eq!(
+            place(&[None, Some(160), None, Some(320), None]),
+            [10, 160, 170, 320, 320 + POSITION_GAP]
+        );
+        assert_eq!(place(&[Some(1), None, Some(2), Some(100)]), [1, 2, 8, 100]);
+    }
+}
