@@ -9,12 +9,13 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 /// In cascade order.
-const STYLES: [&str; 8] = [
+const STYLES: [&str; 9] = [
     "tokens.css",
     "base.css",
     "controls.css",
     "shell.css",
     "pages.css",
+    "manage.css",
     "prose.css",
     "editor.css",
     "editor-tools.css",

@@ -92,6 +92,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/notes/:id") view=NoteRoute />
                     <Route path=path!("/n/:handle/:slug") view=NoteRoute />
                     <Route path=path!("/g/:group/:slug") view=NoteRoute />
+                    <Route path=path!("/trash") view=TrashPage />
+                    <Route path=path!("/groups/:id") view=GroupPage />
                     <Route path=path!("/settings/:page") view=SettingsPage />
                     <Route path=path!("/admin/:page") view=AdminPage />
                 </ParentRoute>

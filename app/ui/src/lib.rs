@@ -18,6 +18,7 @@ pub mod lazy;
 pub mod live;
 mod note;
 mod pages;
+mod palette;
 pub mod public;
 mod sidebar;
 pub mod workspace;

@@ -56,6 +56,13 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Remote<T> {
         self.stale.notify();
     }
 
+    /// Sends a request that changes the data, and fetches it again whatever the answer.
+    pub async fn change<R>(self, request: impl Future<Output = api::Result<R>>) -> api::Result<()> {
+        let outcome = request.await;
+        self.reload();
+        outcome.map(drop)
+    }
+
     pub fn view<V: IntoView + 'static>(
         self,
         loaded: impl Fn(T) -> V + Send + Sync + 'static,

@@ -1,5 +1,6 @@
 //! The parts that pages are made of.
 
+mod confirm;
 mod dialog;
 mod form;
 mod icon;
@@ -9,6 +10,7 @@ mod people;
 mod text;
 mod toast;
 
+pub use confirm::Confirm;
 pub use dialog::{Dialog, Prompt};
 pub use form::{CopyField, Field, Form, Select, Toggle};
 pub use icon::{Icon, IconButton, Logo};

@@ -7,6 +7,7 @@ mod route;
 mod share;
 mod status;
 mod title;
+mod versions;
 
 pub use actions::Actions;
 pub use route::{NoteRoute, Preloaded};

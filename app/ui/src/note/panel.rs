@@ -1,4 +1,4 @@
-//! The side panel: outline and backlinks.
+//! The side panel: outline, backlinks and versions.
 
 use icondata_lu::{LuFileText, LuLink2, LuX};
 use knotwork_model::endpoints::GetBacklinks;
@@ -6,6 +6,7 @@ use knotwork_model::id::NoteId;
 use leptos::html::Div;
 use leptos::prelude::*;
 
+use super::versions::VersionList;
 use crate::api;
 use crate::components::{Empty, Icon, IconButton, Remote};
 use crate::live::LiveNote;
@@ -15,6 +16,7 @@ use crate::workspace::Workspace;
 enum Tab {
     Outline,
     Backlinks,
+    Versions,
 }
 
 #[component]
@@ -35,6 +37,7 @@ pub fn Panel(
             <div class="row">
                 <div class="tabs grow" role="tablist">
                     {[(Tab::Outline, tr!(app.panel.outline)), (Tab::Backlinks, tr!(app.panel.backlinks))].map(tab)}
+                    {move || live.editable.get().then(|| tab((Tab::Versions, tr!(manage.versions.tab))))}
                 </div>
                 <IconButton icon=LuX label=tr!(app.panel.close) on:click=move |_| close() />
             </div>
@@ -42,6 +45,9 @@ pub fn Panel(
                 <div node_ref=outline hidden=move || !shows(Tab::Outline) />
                 <Show when=move || shows(Tab::Backlinks)>
                     <Backlinks id=live.id />
+                </Show>
+                <Show when=move || shows(Tab::Versions) && live.editable.get()>
+                    <VersionList live />
                 </Show>
             </div>
         </aside>

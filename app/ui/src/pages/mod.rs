@@ -2,12 +2,16 @@
 
 mod admin;
 mod entry;
+mod group;
 mod home;
+mod on_demand;
 mod settings;
 mod shell;
+mod trash;
+mod usage;
 
-pub use admin::AdminPage;
 pub use entry::{LogInPage, RegisterPage, SetUpPage};
 pub use home::HomePage;
+pub use on_demand::{AdminPage, GroupPage, TrashPage};
 pub use settings::SettingsPage;
 pub use shell::{NotFound, Page, Section, Shell, Tabs, TopBar};

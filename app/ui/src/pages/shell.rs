@@ -10,6 +10,7 @@ use crate::browser::{self, on_window};
 use crate::components::{Empty, IconButton};
 use crate::live;
 use crate::note::Actions;
+use crate::palette::Palette;
 use crate::sidebar::Sidebar;
 use crate::workspace::Workspace;
 
@@ -25,6 +26,7 @@ pub fn Shell() -> impl IntoView {
         return ().into_any();
     }
     Actions::provide();
+    let palette = Palette::provide();
     let toggled = RwSignal::new(false);
     provide_context(SidebarToggled(toggled));
     let path = use_location().pathname;
@@ -52,6 +54,7 @@ pub fn Shell() -> impl IntoView {
             <main>
                 <Outlet />
             </main>
+            {palette.view()}
         </div>
     }
     .into_any()

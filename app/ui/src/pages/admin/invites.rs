@@ -3,6 +3,7 @@
 use icondata_lu::LuMailPlus;
 use knotwork_model::accounts::{AuthSettingsChange, Invite, InviteStatus, NewInvite};
 use knotwork_model::endpoints::*;
+use knotwork_model::storage::AdminGroup;
 use leptos::prelude::*;
 
 use crate::components::{CopyField, Empty, Field, Form, Remote, Select, Toggle, When};
@@ -15,11 +16,19 @@ pub fn Invites() -> impl IntoView {
     let invites = Remote::new(|| api::call(ListInvites));
     let (label, days, link) =
         (RwSignal::<String>::default(), RwSignal::new(7), RwSignal::new(None));
+    let (groups, joined) = (Remote::new(|| api::call(ListAllGroups)), RwSignal::new(Vec::new()));
+    let group_box = move |group: AdminGroup| {
+        let toggle = move |event| {
+            joined.write().retain(|id| *id != group.id);
+            joined.write().extend(event_target_checked(&event).then_some(group.id));
+        };
+        view! { <label class="row"><input type="checkbox" on:change=toggle />{group.name}</label> }
+    };
     let submit = move || async move {
         let new = NewInvite {
             expires_in_days: days.get_untracked(),
             label: Some(label.get_untracked()),
-            group_ids: None,
+            group_ids: Some(joined.get_untracked()),
         };
         let issued = api::send(CreateInvite, new).await?;
         link.try_set(Some(format!("{}/register#invite={}", browser::origin(), issued.token)));
@@ -43,6 +52,12 @@ pub fn Invites() -> impl IntoView {
                     on_change=move |choice| days.set(choice)
                 />
             </Form>
+            {move || groups.get().filter(|groups| !groups.is_empty()).map(|groups| view! {
+                <div class="row group-boxes" role="group" aria-label=tr!(manage.people.join)>
+                    <span class="muted">{tr!(manage.people.join)}</span>
+                    {groups.into_iter().map(group_box).collect_view()}
+                </div>
+            })}
             {move || link.get().map(|value| view! {
                 <div class="notice">
                     <p>{tr!(manage.people.link_hint)}</p>

@@ -1,6 +1,7 @@
 //! A person's own settings.
 
 mod account;
+mod spaces;
 
 pub use account::apply_theme;
 use leptos::prelude::*;
@@ -12,13 +13,20 @@ use super::{NotFound, Page, Tabs};
 pub fn SettingsPage() -> impl IntoView {
     let parameters = use_params_map();
     let page = Memo::new(move |_| parameters.read().get("page").unwrap_or_default());
-    let tabs = [("account", tr!(manage.account.tab)), ("login", tr!(manage.login.tab))];
+    let tabs = [
+        ("account", tr!(manage.account.tab)),
+        ("login", tr!(manage.login.tab)),
+        ("groups", tr!(manage.groups.tab)),
+        ("storage", tr!(manage.storage.tab)),
+    ];
     view! {
         <Page title=tr!(app.sidebar.settings)>
             <Tabs tabs=tabs.map(|(page, label)| (format!("/settings/{page}"), label)).to_vec() />
             {move || match page.get().as_str() {
                 "account" => view! { <account::Account /> }.into_any(),
                 "login" => view! { <account::Password /> }.into_any(),
+                "groups" => view! { <spaces::Groups /> }.into_any(),
+                "storage" => view! { <spaces::Storage /> }.into_any(),
                 _ => view! { <NotFound /> }.into_any(),
             }}
         </Page>

@@ -1,0 +1,102 @@
+//! Deleted notes, until they are restored or purged.
+
+use icondata_lu::{LuFileText, LuTrash2};
+use knotwork_model::endpoints::{ListTrash, PurgeNotes, RestoreNotes};
+use knotwork_model::id::NoteId;
+use knotwork_model::trash::{MAX_BATCH, NoteIds, Trash, TrashItem};
+use leptos::prelude::*;
+
+use super::Page;
+use crate::api;
+use crate::components::{Confirm, Empty, Icon, IconButton, Remote, When};
+use crate::workspace::Workspace;
+
+#[component]
+pub fn TrashPage() -> impl IntoView {
+    let changed = Workspace::get().changed;
+    let trash = Remote::new(move || {
+        changed.track();
+        api::call(ListTrash)
+    });
+    let purging = RwSignal::new(None::<Vec<NoteId>>);
+    let confirm = move |ids: Vec<NoteId>| {
+        let warning = match ids.len() {
+            1 => tr!(manage.trash.purge_one).to_owned(),
+            number => tr!(manage.trash.purge_many, number),
+        };
+        let submit = move || {
+            let ids = ids.clone();
+            async move {
+                for batch in ids.chunks(MAX_BATCH) {
+                    api::send(PurgeNotes, NoteIds { ids: batch.to_vec() }).await?;
+                }
+                trash.reload();
+                Ok(())
+            }
+        };
+        view! {
+            <Confirm title=tr!(manage.trash.purge_title) action=tr!(manage.trash.purge) submit on_close=move || purging.set(None)>
+                <p>{warning}</p>
+            </Confirm>
+        }
+    };
+    let contents = move |Trash { retention_days, items, truncated }| {
+        if items.is_empty() {
+            return view! { <Empty icon=LuTrash2 text=tr!(manage.trash.empty) /> }.into_any();
+        }
+        let retention = match retention_days {
+            Some(days) => tr!(manage.trash.kept_for, days),
+            None => tr!(manage.trash.kept).to_owned(),
+        };
+        let all: Vec<_> = items.iter().map(|item| item.id).collect();
+        view! {
+            <div class="row spread">
+                <p class="muted">{retention}</p>
+                <button class="button danger" on:click=move |_| purging.set(Some(all.clone()))>{tr!(manage.trash.purge_all)}</button>
+            </div>
+            <ul class="list">{items.into_iter().map(|item| row(item, trash, purging)).collect_view()}</ul>
+            {truncated.then(|| view! { <p class="muted">{tr!(manage.trash.truncated)}</p> })}
+        }
+        .into_any()
+    };
+    view! {
+        <Page title=tr!(manage.trash.title)>
+            {trash.view(contents)}
+            {move || purging.get().map(confirm)}
+        </Page>
+    }
+}
+
+fn row(
+    item: TrashItem,
+    trash: Remote<Trash>,
+    purging: RwSignal<Option<Vec<NoteId>>>,
+) -> impl IntoView {
+    let (workspace, id) = (Workspace::get(), item.id);
+    let restore = move |_| {
+        workspace.perform(trash.change(async move {
+            for note in api::send(RestoreNotes, NoteIds { ids: vec![id] }).await?.restored {
+                workspace.toasts.say(tr!(manage.trash.restored, title = note.title.clone()));
+                workspace.put(note);
+            }
+            Ok(())
+        }));
+    };
+    let space = item.group.map_or_else(|| tr!(app.sidebar.personal).to_owned(), |group| group.name);
+    let place = [vec![space], item.folder_path].concat().join(" / ");
+    let deleted = match item.deleted_by {
+        Some(person) => tr!(manage.trash.deleted_by, name = person.display_name),
+        None => tr!(manage.trash.deleted).to_owned(),
+    };
+    view! {
+        <li class="list-row">
+            <Icon icon=LuFileText />
+            <span class="grow">
+                <bdi>{item.title}</bdi>
+                <small>{place} " · " {deleted} " " <When at=item.deleted_at /></small>
+            </span>
+            <button class="button small" on:click=restore>{tr!(manage.trash.restore)}</button>
+            <IconButton icon=LuTrash2 label=tr!(manage.trash.purge) on:click=move |_| purging.set(Some(vec![id])) />
+        </li>
+    }
+}
