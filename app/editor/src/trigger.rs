@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Document, Selection};
+use crate::{Document, Edit, Selection};
 
 const MAX_QUERY_BYTES: usize = 120;
 
@@ -21,6 +21,15 @@ pub enum TriggerKind {
 }
 
 impl Trigger {
+    /// Types the `/` that opens the menu, with the space that it needs after a word.
+    pub fn open_menu(document: &Document, selection: Selection) -> Edit {
+        let (caret, line) = (selection.end(), document.text().line_at(selection.end()));
+        Edit::replace(
+            caret..caret,
+            if starts_word(&line.text[..caret - line.start]) { "/" } else { " /" },
+        )
+    }
+
     pub fn at(document: &Document, selection: Selection) -> Option<Self> {
         let caret = selection.head;
         if !selection.is_empty() || document.is_literal(caret) {
@@ -43,11 +52,14 @@ impl Trigger {
             };
         }
         let (lead, query) = before.rsplit_once('/')?;
-        let starts_word = lead.chars().next_back().is_none_or(char::is_whitespace);
         let is_name =
             !query.starts_with(' ') && query.chars().all(|c| c.is_alphanumeric() || c == ' ');
-        trigger(TriggerKind::Slash, lead.len(), query, 0).filter(|_| starts_word && is_name)
+        trigger(TriggerKind::Slash, lead.len(), query, 0).filter(|_| starts_word(lead) && is_name)
     }
+}
+
+fn starts_word(before: &str) -> bool {
+    before.chars().next_back().is_none_or(char::is_whitespace)
 }
 
 #[cfg(test)]
@@ -67,6 +79,13 @@ mod tests {
             found("[[笔记‸]] b"),
             Some((TriggerKind::Wikilink, "笔记".into(), "[[笔记]]".into()))
         );
+    }
+
+    #[test]
+    fn a_button_can_open_the_menu_anywhere() {
+        let open = |document: &Document, selection| Some(Trigger::open_menu(document, selection));
+        crate::marked::check_edit(open, "«a»", "a /‸");
+        crate::marked::check_edit(open, "‸", "/‸");
     }
 
     #[test]

@@ -32,12 +32,18 @@ impl From<DomRect> for Rect {
     }
 }
 
+thread_local! {
+    // Finding these takes several calls into the browser, and every event needs them.
+    static WINDOW: Window = web_sys::window().expect_throw("the editor runs in a window");
+    static DOCUMENT: Document = window().document().expect_throw("a window has a document");
+}
+
 pub fn window() -> Window {
-    web_sys::window().expect_throw("the editor runs in a window")
+    WINDOW.with(Window::clone)
 }
 
 pub fn document() -> Document {
-    window().document().expect_throw("a window has a document")
+    DOCUMENT.with(Document::clone)
 }
 
 pub fn create(tag: &str, class: &str) -> Element {

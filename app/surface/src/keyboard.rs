@@ -89,6 +89,8 @@ impl View {
             "Enter"
                 if self.keyboard.is_safari
                     && dom::now_ms() - self.composition.ended_at_ms < TRAILING_ENTER_MS => {}
+            // With nothing selected, this is the page's shortcut for search.
+            "Mod-k" if self.editor.selection().is_empty() => return,
             "Mod-z" => self.travel(Editor::undo),
             "Mod-Shift-z" | "Mod-y" => self.travel(Editor::redo),
             "ArrowUp" | "ArrowDown" | "Shift-ArrowUp" | "Shift-ArrowDown" => {

@@ -16,6 +16,7 @@ mod pointer;
 mod positions;
 mod read_back;
 mod rows;
+mod selection;
 mod surface;
 mod view;
 mod viewport;

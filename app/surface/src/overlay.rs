@@ -37,6 +37,10 @@ impl Overlay {
         self.matches.is_empty() && self.peers.iter().all(|shown| shown.selection.is_none())
     }
 
+    pub fn has_current_match(&self) -> bool {
+        self.current_match.is_some()
+    }
+
     pub fn map(&mut self, change: &Change) {
         for shown in &mut self.peers {
             let before = shown.selection;

@@ -54,7 +54,13 @@ pub(crate) fn patch(element: &Element, row: &Row, widgets: &mut Vec<Widget>, hos
     let mut spare = std::mem::take(widgets);
     let mut fill = |parent: &Element, pieces: &[Piece]| {
         let mut children = Children::of(parent);
+        // Without visible text at its end, a line has no height or no place for the caret.
+        let (mut needs_break, mut follows_source) = (true, false);
         for piece in pieces {
+            if let Piece::Text { class, .. } = piece {
+                follows_source = class != HIDDEN;
+                needs_break &= !follows_source;
+            }
             match piece {
                 Piece::Text { text, class, style } if class.is_empty() && style.is_empty() => {
                     children.text(text)
@@ -70,16 +76,14 @@ pub(crate) fn patch(element: &Element, row: &Row, widgets: &mut Vec<Widget>, hos
                         }
                         None => Widget::new(markdown, *source_length, host),
                     };
+                    needs_break |= !follows_source;
+                    widget.element.class_list().toggle_with_force("md-below", follows_source).ok();
                     children.node(&widget.element);
                     widgets.push(widget);
                 }
             }
         }
-        // Without visible text at its end, a line has no height or no place for the caret.
-        let last_visible = pieces
-            .iter()
-            .rfind(|piece| !matches!(piece, Piece::Text { class, .. } if class == HIDDEN));
-        if !matches!(last_visible, Some(Piece::Text { .. })) {
+        if needs_break {
             children.element("BR");
         }
         children.finish();

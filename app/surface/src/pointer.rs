@@ -1,6 +1,6 @@
 //! Clicks on tasks, links and widgets, and dragging an image to a new width.
 
-use knotwork_editor::{Command, Edit, Selection, Step};
+use knotwork_editor::{Command, Edit, Selection, Step, TableCommand};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Event, MouseEvent, Node, PointerEvent};
 
@@ -57,8 +57,16 @@ impl View {
         }
     }
 
-    pub fn on_mouse_up(&mut self, _: &JsValue) {
-        self.pointer.is_selecting = false;
+    pub fn on_mouse_up(&mut self, event: &MouseEvent) {
+        let selection = self.editor.selection();
+        if std::mem::take(&mut self.pointer.is_selecting)
+            && selection.is_empty()
+            && let Some(cell) = hit(event, ".md-cell").and_then(|cell| self.offset_before(&cell))
+        {
+            // Before its opening pipe, the caret would be in the previous cell.
+            self.editor.select(Selection::caret(selection.head.max(cell + 1)));
+            self.run(&Command::Table(TableCommand::Settle));
+        }
     }
 
     pub fn on_pointer_down(&mut self, event: &PointerEvent) {

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use knotwork_editor::{Direction, HIDDEN, Selection};
+use knotwork_editor::HIDDEN;
 use wasm_bindgen::JsCast;
 use web_sys::{Node, Text};
 
 use crate::dom::{self, Rect};
 use crate::patch::is_widget;
-use crate::rows::{Entry, Kind};
+use crate::rows::Entry;
 use crate::view::View;
 
 /// Text that a caret at its edge should not join, because it is invisible or set apart.
@@ -57,6 +57,11 @@ impl RowText {
                     offset.filter(|&offset| index < offset).map(|_| self.text.len()).or(self.point);
             }
         }
+    }
+
+    /// From the first visible character to the last.
+    pub fn visible_span(&self) -> Option<Range<usize>> {
+        Some(self.visible().next()?.1.start..self.visible().next_back()?.1.end)
     }
 
     fn visible(&self) -> impl DoubleEndedIterator<Item = &(Text, Range<usize>)> {
@@ -127,135 +132,18 @@ impl View {
         self.editor.document().text().line_start(entry.lines.start)
     }
 
-    /// Follows the browser's selection, if it has moved since we last looked.
-    pub fn read_selection(&mut self) {
-        let Some(found) =
-            self.browser_selection().filter(|found| Some(*found) != self.dom_selection)
-        else {
-            return;
-        };
-        // Unless the editor has the focus, only a reader's drag can move the selection in it.
-        if !self.has_focus && (self.is_editable || found.is_empty()) {
-            return;
-        }
-        let (text, previous) = (self.editor.document().text(), self.editor.selection());
-        // A composition stays on its line, wherever the input method believes the caret to be.
-        if self.composition.is_composing()
-            && text.line_index(found.head) != text.line_index(previous.head)
-        {
-            return;
-        }
-        self.dom_selection = Some(found);
-        if found == previous {
-            return;
-        }
-        let head = match self.keyboard.vertical_move.take() {
-            Some(direction) => self.stop_at_fold(previous.head, found.head, direction),
-            None => None,
-        };
-        let head = head.or_else(|| found.is_empty().then(|| self.past_hidden_edge(found.head))?);
-        self.editor.select(match head {
-            Some(head) if found.is_empty() => Selection::caret(head),
-            Some(head) => Selection { head, ..found },
-            None => found,
-        });
-    }
-
-    /// Puts the browser's selection where the editor's is. After `redrawn` rows, it may have slipped.
-    pub fn write_selection(&mut self, redrawn: bool) {
-        let wanted = self.editor.selection();
-        // Setting a selection that is already right would make arrow keys forget their column.
-        let current = if redrawn {
-            self.browser_selection().filter(|_| caret_is_in_text())
-        } else {
-            self.dom_selection
-        };
-        self.dom_selection = Some(wanted);
-        if current == Some(wanted) {
-            return;
-        }
-        if let (Some(anchor), Some(head), Some(selection)) =
-            (self.point_at(wanted.anchor), self.point_at(wanted.head), dom_selection())
-        {
-            selection
-                .set_base_and_extent(&anchor.node, anchor.offset, &head.node, head.offset)
-                .ok();
-        }
-    }
-
-    fn browser_selection(&self) -> Option<Selection> {
-        let selection = dom_selection()?;
-        let head = Point { node: selection.focus_node()?, offset: selection.focus_offset() };
-        let anchor = Point { node: selection.anchor_node()?, offset: selection.anchor_offset() };
-        let head_offset = self.offset_of(&head)?;
-        Some(Selection {
-            anchor: if anchor == head { head_offset } else { self.offset_of(&anchor)? },
-            head: head_offset,
-        })
-    }
-
-    fn locate(&self, offset: usize) -> Option<(&Entry, usize)> {
+    pub fn locate(&self, offset: usize) -> Option<(&Entry, usize)> {
         let text = self.editor.document().text();
         let offset = text.clamp(offset);
         let entry = self.rows.at_line(text.line_index(offset))?;
         Some((entry, offset - self.start_of(entry)))
     }
 
-    fn point_at(&self, offset: usize) -> Option<Point> {
+    pub fn point_at(&self, offset: usize) -> Option<Point> {
         let (entry, column) = self.locate(offset)?;
         let in_text = RowText::read(&entry.element, None).point_at(column);
         Some(in_text.unwrap_or_else(|| Point { node: entry.element.clone().into(), offset: 0 }))
     }
-
-    /// The browser steps over a rendered block, but the arrow keys should enter it.
-    fn stop_at_fold(&self, from: usize, to: usize, direction: Direction) -> Option<usize> {
-        let text = self.editor.document().text();
-        let mut folds = self
-            .rows
-            .drawn()
-            .filter(|entry| entry.kind == Kind::Fold)
-            .map(|entry| text.span_of(&entry.lines));
-        match direction {
-            Direction::Forward => {
-                folds.find(|fold| from < fold.start && fold.start <= to).map(|fold| fold.start)
-            }
-            Direction::Backward => {
-                folds.filter(|fold| to <= fold.end && fold.end < from).last().map(|fold| fold.end)
-            }
-        }
-    }
-
-    /// The browser ends a line at its last visible character, but hidden markup may follow.
-    fn past_hidden_edge(&self, caret: usize) -> Option<usize> {
-        let (entry, column) = self.locate(caret).filter(|(entry, _)| entry.kind == Kind::Line)?;
-        let row = RowText::read(&entry.element, None);
-        let (start, end) = (row.visible().next()?.1.start, row.visible().next_back()?.1.end);
-        let had_caret = self.revealed.is_some_and(|revealed| {
-            revealed.touches(&(caret - column..caret - column + row.text.len()))
-        });
-        match column {
-            _ if column == end && entry.widgets.is_empty() => Some(caret - column + row.text.len()),
-            // On the caret's own line block markup shows, so what is hidden here opens a span.
-            _ if column == start && had_caret => Some(caret - column),
-            _ => None,
-        }
-    }
-}
-
-/// The moving end of the browser's selection.
-pub(crate) fn caret_point() -> Option<Point> {
-    let selection = dom_selection()?;
-    Some(Point { node: selection.focus_node()?, offset: selection.focus_offset() })
-}
-
-fn caret_is_in_text() -> bool {
-    let around = caret_point()
-        .and_then(|point| dom::closest(&point.node, ".md-line, .md-hidden, .md-widget"));
-    around.is_some_and(|element| element.class_list().contains("md-line"))
-}
-
-fn dom_selection() -> Option<web_sys::Selection> {
-    dom::document().get_selection().ok()?
 }
 
 fn rects_between(start: &Point, end: &Point) -> Vec<Rect> {

@@ -9,8 +9,9 @@ use web_sys::{MutationRecord, Node};
 
 use crate::dom;
 use crate::patch::WIDGET;
-use crate::positions::{RowText, caret_point};
+use crate::positions::RowText;
 use crate::rows::Kind;
+use crate::selection::selection_points;
 use crate::view::View;
 
 /// A stretch of the note, and the row elements that now stand in its place.
@@ -68,7 +69,7 @@ impl View {
 
     /// Returns whether the editor accepted the stretch's new text.
     fn take_in(&mut self, stretch: &Stretch) -> bool {
-        let point = caret_point();
+        let point = selection_points().map(|[_, head]| head);
         let (mut text, mut caret) = (String::new(), None);
         for (index, row) in stretch.rows.iter().enumerate() {
             if index > 0 {

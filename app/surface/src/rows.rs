@@ -1,5 +1,6 @@
 //! The children of the editable element: drawn rows, and spacers that stand for all other lines.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use knotwork_editor::{Damage, Presentation, Row};
@@ -19,6 +20,7 @@ pub(crate) struct Rows {
     pub entries: Vec<Entry>,
     /// What the entries were planned for, unless something has changed since.
     drawn_for: Option<(Range<usize>, [usize; 2], Option<usize>)>,
+    last_found: Cell<usize>,
 }
 
 pub(crate) struct Entry {
@@ -40,7 +42,12 @@ pub(crate) enum Kind {
 
 impl Rows {
     pub fn new(content: &Element) -> Self {
-        Self { content: content.clone(), entries: Vec::new(), drawn_for: None }
+        Self {
+            content: content.clone(),
+            entries: Vec::new(),
+            drawn_for: None,
+            last_found: Cell::new(0),
+        }
     }
 
     pub fn drawn(&self) -> impl Iterator<Item = &Entry> {
@@ -54,7 +61,12 @@ impl Rows {
     /// The index of the entry that `node` is in.
     pub fn index_of(&self, node: &Node) -> Option<usize> {
         let row = dom::closest(node, ".md-content > *")?;
-        self.entries.iter().position(|entry| entry.element == row)
+        // Each comparison is a call into the browser, and it is usually the same row as last time.
+        let mut candidates = [self.last_found.get()].into_iter().chain(0..self.entries.len());
+        let index = candidates
+            .find(|&index| self.entries.get(index).is_some_and(|entry| entry.element == row))?;
+        self.last_found.set(index);
+        Some(index)
     }
 
     pub fn invalidate(&mut self, lines: &Range<usize>) {

@@ -18,6 +18,7 @@ use crate::host::{Host, Notice, Status};
 use crate::keyboard::Keyboard;
 use crate::overlay::Overlay;
 use crate::pointer::Pointer;
+use crate::positions::Point;
 use crate::rows::Rows;
 use crate::viewport::Align;
 
@@ -44,6 +45,8 @@ pub(crate) struct View {
     pub scroll: Option<Align>,
     /// The browser's selection as last read or written.
     pub dom_selection: Option<Selection>,
+    /// Where it was in the DOM then. While it stays there, its row need not be read again.
+    pub dom_points: Option<[Point; 2]>,
     /// The selection that markup was last revealed for.
     pub revealed: Option<Selection>,
     /// Where peers see our cursor, as far as we can tell without asking the replica.
@@ -103,6 +106,7 @@ impl View {
             window: 0..0,
             scroll: None,
             dom_selection: None,
+            dom_points: None,
             revealed: None,
             shared_selection: None,
             revision: 0,
@@ -240,7 +244,8 @@ impl View {
         // Markup that appears under a dragging pointer would move the text being selected, and
         // an input method finds its place by counting the visible characters before it.
         if !self.pointer.is_selecting && !self.composition.is_active() {
-            self.reveal(Some(selection).filter(|_| self.has_focus && self.is_editable));
+            let reveals = (self.has_focus && self.is_editable) || self.overlay.has_current_match();
+            self.reveal(reveals.then_some(selection));
         }
         let text = self.editor.document().text();
         let ends = [selection.anchor, selection.head].map(|end| text.line_index(end));
@@ -252,12 +257,12 @@ impl View {
         let frozen = self.composition.is_active().then_some(ends[1]);
         let drew =
             self.rows.draw(presentation, &self.window, ends, frozen, &self.heights, &*self.host);
-        self.mutations.take_records();
+        let wrote = drew && self.mutations.take_records().length() > 0;
         if drew && !self.overlay.is_empty() {
             self.timers.measure.before_next_paint();
         }
         if self.has_focus && !self.composition.is_active() {
-            self.write_selection(drew);
+            self.write_selection(wrote);
         }
     }
 

@@ -13,6 +13,8 @@ pub enum TableCommand {
     Cell(Direction),
     /// Moves to the cell above or below, or out of the table.
     Row(Direction),
+    /// Moves a caret that is among a cell's pipes and padding to its text.
+    Settle,
     InsertRow(Direction),
     InsertColumn(Direction),
     DeleteRow,
@@ -33,6 +35,10 @@ pub fn edit(document: &Document, selection: Selection, command: TableCommand) ->
         }
         TableCommand::InsertRow(_) => table.insert_row_after(table.row.max(DELIMITER)),
         TableCommand::InsertColumn(direction) => table.insert_column(direction),
+        TableCommand::Settle => {
+            let content = table.row(table.row).content(table.column);
+            Edit::select(Selection::caret(selection.head.clamp(content.start, content.end)))
+        }
         TableCommand::DeleteRow => table.delete_row(),
         TableCommand::DeleteColumn => table.delete_column(),
         TableCommand::CycleAlignment => Edit::keeping(selection, table.cycle_alignment()?),
@@ -273,6 +279,12 @@ mod tests {
     fn enter_adds_a_row_and_then_leaves() {
         check(Newline, "|a|\n|-|\n|b‸|", "|a|\n|-|\n|b|\n| ‸ |");
         check(Newline, "|a|\n|-|\n|b|\n| ‸ |", "|a|\n|-|\n|b|\n\n‸");
+    }
+
+    #[test]
+    fn a_caret_settles_on_the_text_of_its_cell() {
+        check(Table(Settle), "| a |‸\n|-|", "| a‸ |\n|-|");
+        check(Table(Settle), "|  ‸| b |\n|-|-|", "| ‸ | b |\n|-|-|");
     }
 
     #[test]

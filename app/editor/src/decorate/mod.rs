@@ -74,6 +74,11 @@ impl Presentation<'_> {
             LineKind::Table(_) if self.is_live => painter.cells(),
             _ => vec![Cell { class: "", pieces: painter.pieces(0..source.text.len(), &[]) }],
         };
+        if let Some(formula) = self.formula_ending_at(index) {
+            row.cells[0]
+                .pieces
+                .push(Piece::Widget { markdown: self.markdown_of(&formula), source_length: 0 });
+        }
         row
     }
 
@@ -81,13 +86,7 @@ impl Presentation<'_> {
     pub fn fold(&self, lines: &Range<usize>) -> Row {
         let text = self.document.text();
         let first = self.document.line(lines.start);
-        let content = |index: usize| {
-            let prefix =
-                if first.content_start == 0 { 0 } else { self.document.line(index).content_start };
-            text.line(index).text.split_off(prefix)
-        };
-        let markdown =
-            self.document.standalone(&lines.clone().map(content).collect::<Vec<_>>().join("\n"));
+        let markdown = self.markdown_of(lines);
         let source = text.slice(text.span_of(lines));
         let widget = Piece::Widget { markdown, source_length: source.len() };
         let pieces =
@@ -101,6 +100,29 @@ impl Presentation<'_> {
         row.class.push_str(" md-fold");
         row.cells = vec![Cell { class: "", pieces }];
         row
+    }
+
+    /// A block without the marks of the quotes and lists that it is in.
+    fn markdown_of(&self, lines: &Range<usize>) -> String {
+        let content = |index: usize| {
+            self.document.text().line(index).text.split_off(self.document.line(index).content_start)
+        };
+        let is_nested = self.document.line(lines.start).content_start > 0;
+        let text = self.document.text();
+        self.document.standalone(&match is_nested {
+            true => lines.clone().map(content).collect::<Vec<_>>().join("\n"),
+            false => text.slice(text.span_of(lines)),
+        })
+    }
+
+    /// A block of maths that is being edited shows its result under its last line.
+    fn formula_ending_at(&self, last: usize) -> Option<Range<usize>> {
+        let line = |index: usize| self.document.line(index);
+        let mut formula = (0..=last)
+            .rev()
+            .take_while(|&index| self.is_live && line(index).kind == LineKind::Math);
+        let first = formula.find(|&index| line(index).fold_lines > 0)?;
+        (first + line(first).fold_lines == last + 1).then_some(first..last + 1)
     }
 
     /// A row with the look of its block and containers, and no content yet.
@@ -185,6 +207,7 @@ mod tests {
     fn widgets_give_way_to_their_source_but_images_stay() {
         assert_eq!(seen("$x$ [[a]] ‸", true), "⟨$x$⟩ ⟨[[a]]⟩ ");
         assert_eq!(seen("$x‸$", true), "$x$");
+        assert_eq!(seen("> $$\n> x‸\n> $$", true), "$$\n> x\n$$⟨$$\nx\n$$⟩");
         assert_eq!(seen("![a](/b)‸", true), "![a](/b)⟨![a](/b)⟩");
     }
 

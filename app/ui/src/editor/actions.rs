@@ -2,7 +2,7 @@
 
 use icondata_lu as lu;
 use knotwork_editor::Direction::{Backward, Forward};
-use knotwork_editor::{Block, Command, Construct, Inline, TableCommand};
+use knotwork_editor::{Block, Command, Construct, Inline, TableCommand, Trigger};
 use knotwork_surface::Surface;
 
 use super::attachments::Attachments;
@@ -23,6 +23,7 @@ pub enum Deed {
     Undo,
     Redo,
     Attach,
+    OpenMenu,
 }
 
 impl Deed {
@@ -31,6 +32,12 @@ impl Deed {
             Self::Run(command) => session.run(command),
             Self::Undo => _ = session.with_surface(Surface::undo),
             Self::Redo => _ = session.with_surface(Surface::redo),
+            Self::OpenMenu => {
+                session.with_surface(|surface| {
+                    surface
+                        .edit(|document, selection| Some(Trigger::open_menu(document, selection)))
+                });
+            }
             Self::Attach => attachments.pick(),
         }
     }
@@ -101,15 +108,20 @@ pub fn constructs() -> Vec<Action> {
     }
 }
 
-pub fn table() -> Vec<Action> {
+pub fn rows() -> Vec<Action> {
     actions! {
         row_above LuArrowUpToLine => Command::Table(TableCommand::InsertRow(Backward)),
         row_below LuArrowDownToLine => Command::Table(TableCommand::InsertRow(Forward)),
+        delete_row LuTrash2 => Command::Table(TableCommand::DeleteRow),
+    }
+}
+
+pub fn columns() -> Vec<Action> {
+    actions! {
         column_before LuArrowLeftToLine => Command::Table(TableCommand::InsertColumn(Backward)),
         column_after LuArrowRightToLine => Command::Table(TableCommand::InsertColumn(Forward)),
-        align_column LuMoveHorizontal => Command::Table(TableCommand::CycleAlignment),
-        delete_row LuFoldVertical => Command::Table(TableCommand::DeleteRow),
-        delete_column LuFoldHorizontal => Command::Table(TableCommand::DeleteColumn),
+        align_column LuAlignCenter => Command::Table(TableCommand::CycleAlignment),
+        delete_column LuTrash2 => Command::Table(TableCommand::DeleteColumn),
     }
 }
 
@@ -118,6 +130,7 @@ pub fn keys() -> Vec<Action> {
     actions! {
         undo LuUndo2 => Deed::Undo,
         redo LuRedo2 => Deed::Redo,
+        insert LuPlus => Deed::OpenMenu,
         outdent LuArrowLeftFromLine => Command::Outdent,
         indent LuArrowRightFromLine => Command::Indent,
     }

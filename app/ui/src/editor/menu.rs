@@ -56,7 +56,7 @@ pub fn Menu(session: Session, links: Links, text: NodeRef<Div>) -> impl IntoView
     });
 
     let in_text = [actions::blocks(), actions::constructs(), actions::formatting()].concat();
-    let in_table = [actions::table(), actions::formatting()].concat();
+    let in_table = [actions::rows(), actions::columns(), actions::formatting()].concat();
     let items = Memo::new_with_compare(
         move |_| match session
             .trigger

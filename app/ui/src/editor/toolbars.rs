@@ -86,7 +86,7 @@ pub fn TableToolbar(session: Session) -> impl IntoView {
     view! {
         <Show when=move || is_shown.get()>
             <div class="editor-float editor-over editor-table editor-group" role="toolbar" aria-label=tr!(editor.table) style=move || place.get()>
-                <Tools session actions=actions::table() />
+                <TableTools session />
             </div>
         </Show>
     }
@@ -106,14 +106,25 @@ pub fn PhoneToolbar(session: Session) -> impl IntoView {
         <div class="editor-float editor-phone editor-group" role="toolbar" aria-label=tr!(editor.formatting) style=move || bottom.get()>
             <Tools session actions=actions::keys() />
             <Show when=move || in_table.get()>
-                <Tools session actions=actions::table() />
+                <TableTools session />
             </Show>
-            <Tools session actions=[actions::formatting(), actions::blocks(), actions::constructs()].concat() />
+            <Tools session actions=[actions::formatting(), actions::blocks()].concat() />
             <Show when=move || has_selection.get()>
                 <Swatches session paint=Paint::Text />
                 <Swatches session paint=Paint::Background />
             </Show>
         </div>
+    }
+}
+
+#[component]
+fn TableTools(session: Session) -> impl IntoView {
+    view! {
+        <span class="editor-caption">{tr!(editor.row)}</span>
+        <Tools session actions=actions::rows() />
+        <span class="editor-divider" />
+        <span class="editor-caption">{tr!(editor.column)}</span>
+        <Tools session actions=actions::columns() />
     }
 }
 
