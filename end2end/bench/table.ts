@@ -10,4 +10,9 @@ export function printTable(head: string[], rows: string[][]): void {
     );
     console.log(`| ${cells.join(" | ")} |`);
   }
+  console.log();
+}
+
+export function percentile(samples: number[], percent: number): number {
+  return Float64Array.from(samples).sort()[Math.ceil((samples.length * percent) / 100) - 1];
 }

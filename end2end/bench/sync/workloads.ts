@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Random } from "../../support/random.ts";
 import { KEYS_PER_SECOND, Room, prose } from "./room.ts";
 import type { OpenNote, Subject } from "./subjects.ts";
+import { percentile } from "../table.ts";
 import { cpuMsDuring, residentMiB } from "../usage.ts";
 
 export interface Figure {
@@ -49,11 +50,10 @@ function typing(
     const cpuMs = await cpuMsDuring(subject.process, () => type(seconds));
     rooms.forEach((room) => room.close());
     const updates = shape.notes * shape.typists * seconds * KEYS_PER_SECOND;
-    const deliveries = Float64Array.from(rooms.flatMap((room) => room.deliveries)).sort();
-    const p99 = deliveries[Math.floor(deliveries.length * 0.99)];
+    const deliveries = rooms.flatMap((room) => room.deliveries);
     return [
       { label: `${name}: CPU per update`, unit: "ms", value: cpuMs / updates },
-      { label: `${name}: p99 delivery`, unit: "ms", value: p99 },
+      { label: `${name}: p99 delivery`, unit: "ms", value: percentile(deliveries, 99) },
     ];
   };
 }
