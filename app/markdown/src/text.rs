@@ -1,6 +1,7 @@
 //! A note as plain text: its stored form, its fingerprint, and what strangers are shown.
 
 use std::borrow::Cow;
+use std::mem;
 
 use pulldown_cmark::Event;
 use sha2::{Digest, Sha256};
@@ -44,22 +45,26 @@ pub fn public_text(text: &str) -> String {
 
 /// The start of the note as one line of plain text, at most `max_chars` long with its ellipsis.
 pub fn summary(text: &str, max_chars: usize) -> String {
-    let mut chars: Vec<char> = Vec::new();
+    let (mut line, mut chars) = (String::new(), 0);
+    let mut needs_space = false;
     for (token, range) in Source::note(text).tokens() {
-        let between_blocks = matches!(&token, Token::Event(event) if !is_inline(event));
-        for c in plain_text(&token, &text[range]).chars().chain(between_blocks.then_some(' ')) {
-            if !c.is_whitespace() {
-                chars.push(c);
-            } else if chars.last().is_some_and(|&last| last != ' ') {
-                chars.push(' ');
+        for (index, word) in plain_text(&token, &text[range]).split(char::is_whitespace).enumerate()
+        {
+            needs_space |= index > 0;
+            if word.is_empty() {
+                continue;
             }
-            if chars.len() > max_chars && !c.is_whitespace() {
-                let kept: String = chars[..max_chars.saturating_sub(1)].iter().collect();
+            let space = if mem::take(&mut needs_space) && chars > 0 { " " } else { "" };
+            line.extend([space, word]);
+            chars += space.len() + word.chars().count();
+            if chars > max_chars {
+                let kept: String = line.chars().take(max_chars.saturating_sub(1)).collect();
                 return kept.trim_end().chars().chain(['…']).take(max_chars).collect();
             }
         }
+        needs_space |= matches!(&token, Token::Event(event) if !is_inline(event));
     }
-    chars.iter().collect::<String>().trim_end().to_owned()
+    line
 }
 
 /// What a reader sees of one token, whose own text is `source`.
