@@ -144,3 +144,36 @@ test("typing anywhere among hidden markup adds what was typed and nothing else",
   }
   await note.expectText(START);
 });
+
+test("a long note has no gap on the screen, however one moves and edits", async ({
+  page,
+  admin,
+}) => {
+  const note = await OpenNote.create(page, admin, Array<string>(60).fill(START).join("\n\n"));
+  const random = new Random(SEEDS[0]);
+  const showsGap = (): Promise<boolean> =>
+    note.content.evaluate((content) =>
+      [...content.querySelectorAll(".md-spacer")]
+        .map((spacer) => spacer.getBoundingClientRect())
+        .some(({ top, bottom }) => top < innerHeight && bottom > 0 && bottom > top),
+    );
+  await page.mouse.move(700, 400);
+  const actions = [
+    () => page.mouse.wheel(0, random.pick([-9000, -500, 500, 9000])),
+    () =>
+      note.press(
+        random.pick(["PageUp", "PageDown", "Shift+PageUp", "Control+Home", "Control+End"]),
+      ),
+    () => note.press(random.pick(KEYS)),
+    () => note.type(random.pick(TEXTS)),
+  ];
+  for (let step = 0; step < 80; step++) {
+    await random.pick(actions)();
+    await expect.poll(showsGap, { intervals: [20] }).toBe(false);
+  }
+
+  await note.press("Control+Home", "Control+Shift+End");
+  await expect.poll(async () => (await note.copy()) === (await note.stored())).toBe(true);
+  await note.type("gone");
+  await note.expectText("gone");
+});

@@ -160,7 +160,10 @@ impl View {
                     Editor::redo
                 });
             }
-            _ if kind.starts_with("format") => return event.prevent_default(),
+            // Text dragged to another place is a copy, since the browser sees only the drawn lines.
+            _ if kind.starts_with("format") || kind == "deleteByDrag" => {
+                return event.prevent_default();
+            }
             _ => return,
         };
         if self.keyboard.is_on_screen

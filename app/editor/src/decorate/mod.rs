@@ -225,6 +225,22 @@ mod tests {
     }
 
     #[test]
+    fn absurd_nesting_costs_no_more_than_deep_nesting() {
+        for (opening, closing) in
+            [("*a ", " b*"), ("> ", ""), ("- ", ""), ("<sub>", "</sub>"), ("![", "](/a)")]
+        {
+            let document =
+                Document::new(&[&opening.repeat(2000), "x", &closing.repeat(2000)].concat());
+            let row = Presentation { document: &document, is_live: true, selection: None }.line(0);
+            let longest = row.cells[0].pieces.iter().map(|piece| match piece {
+                Piece::Text { class, .. } => class.len(),
+                Piece::Widget { .. } => 0,
+            });
+            assert!(longest.max() < Some(300), "{opening}");
+        }
+    }
+
+    #[test]
     fn every_row_spells_its_source() {
         for seed in 0..samples::seeds(300) {
             let mut random = fastrand::Rng::with_seed(seed);

@@ -83,7 +83,7 @@ impl Painter<'_> {
         let (mut classes, mut style) = (Vec::new(), String::new());
         for span in spans {
             let is_rendered = |range| self.presentation.is_live && !self.is_touched(range);
-            let is_rendered_prefix = self.presentation.is_live && !self.is_in_prefix();
+            let is_rendered_prefix = || self.presentation.is_live && !self.is_in_prefix();
             match &span.role {
                 Role::Marker { owner } if is_rendered(owner) => {
                     return (HIDDEN.into(), String::new());
@@ -91,15 +91,15 @@ impl Painter<'_> {
                 Role::Widget { .. } if is_rendered(&span.range) => {
                     return (HIDDEN.into(), String::new());
                 }
-                Role::Bullet if is_rendered_prefix && self.task().is_some() => {
+                Role::Bullet if is_rendered_prefix() && self.task().is_some() => {
                     classes.push("md-task-bullet")
                 }
-                Role::Bullet if is_rendered_prefix => classes.push("md-list-marker md-bullet"),
+                Role::Bullet if is_rendered_prefix() => classes.push("md-list-marker md-bullet"),
                 Role::Bullet | Role::Number => classes.push("md-list-marker"),
-                Role::Task { done: true } if is_rendered_prefix => {
+                Role::Task { done: true } if is_rendered_prefix() => {
                     classes.push("md-task md-checked")
                 }
-                Role::Task { .. } if is_rendered_prefix => classes.push("md-task"),
+                Role::Task { .. } if is_rendered_prefix() => classes.push("md-task"),
                 Role::Marker { .. } | Role::Task { .. } => classes.push("md-markup"),
                 Role::Indent => classes.push("md-indent"),
                 Role::Widget { .. } => {}

@@ -103,6 +103,9 @@ impl Builder<'_> {
         // The label and the address may each be on a later line.
         let source = &self.text[start..self.text.floor_char_boundary(start + MAX_DEFINITION_BYTES)];
         let Some((label, rest)) = source.trim_ascii_start().split_once("]:") else { return };
+        if label.replace("\\]", "").contains(']') {
+            return;
+        }
         let rest = rest.trim_start_matches([' ', '\t']);
         let rest =
             rest.strip_prefix('\n').map_or(rest, |next| next.trim_start_matches([' ', '\t', '>']));

@@ -37,6 +37,7 @@ pub(super) struct Builder<'a> {
     has_content: Vec<bool>,
     /// How many quotes, list items and footnotes are open.
     pub depth: usize,
+    pub span_depth: usize,
     /// Where the previous inline token, or the opening of the current span, ends.
     pub inline_end: usize,
     pub open_highlights: Vec<usize>,
@@ -55,6 +56,7 @@ impl<'a> Builder<'a> {
             has_content: vec![false; starts.len()],
             starts,
             depth: 0,
+            span_depth: 0,
             inline_end: 0,
             open_highlights: Vec::new(),
             open_tags: Vec::new(),

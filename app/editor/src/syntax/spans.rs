@@ -9,6 +9,9 @@ use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use super::builder::Builder;
 use super::{LineKind, Mark, Role};
 
+/// Deeper spans are left as text, since every piece of a line lists all the spans over it.
+const MAX_DEPTH: usize = 12;
+
 /// An inline HTML tag that awaits its closing tag.
 pub struct OpenTag {
     name: String,
@@ -19,7 +22,11 @@ pub struct OpenTag {
 impl Builder<'_> {
     pub(super) fn inline(&mut self, token: Token, range: Range<usize>) {
         let mut end = range.end;
+        self.span_depth += usize::from(matches!(token, Token::Event(Event::Start(_))));
+        let is_too_deep = self.span_depth > MAX_DEPTH;
+        self.span_depth -= usize::from(matches!(token, Token::Event(Event::End(_))));
         match token {
+            _ if is_too_deep => {}
             Token::Event(Event::Start(tag)) => end = range.start + self.start_span(tag, range),
             Token::Event(event) => self.inline_event(event, range),
             Token::HighlightStart => self.open_highlights.push(range.start),
@@ -148,7 +155,7 @@ impl Builder<'_> {
                 self.widget(range, "md-markup", element.name == "img");
                 return;
             }
-            Some(Node::Open(element)) => {
+            Some(Node::Open(element)) if self.open_tags.len() < MAX_DEPTH => {
                 if let Some(mark) = mark_of(&element) {
                     self.open_tags.push(OpenTag { name: element.name, range: range.clone(), mark });
                 }
