@@ -17,6 +17,7 @@ mod editor;
 pub mod lazy;
 pub mod live;
 mod note;
+mod organize;
 mod pages;
 mod palette;
 pub mod public;

@@ -17,7 +17,7 @@ use web_sys::Element;
 
 use super::session::{Mode, Session};
 use crate::api;
-use crate::note::Actions;
+use crate::organize::Actions;
 use crate::workspace::{Listing, Workspace};
 
 #[derive(Clone, Copy)]

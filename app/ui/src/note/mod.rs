@@ -1,6 +1,5 @@
 //! The page of one note.
 
-mod actions;
 mod page;
 mod panel;
 mod route;
@@ -9,5 +8,4 @@ mod status;
 mod title;
 mod versions;
 
-pub use actions::Actions;
 pub use route::{NoteRoute, Preloaded};

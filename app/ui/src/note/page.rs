@@ -8,7 +8,6 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
 
-use super::Actions;
 use super::panel::Panel;
 use super::share::ShareDialog;
 use super::status::{Presence, SaveState, Trouble};
@@ -16,6 +15,7 @@ use super::title::NoteTitle;
 use crate::components::{IconButton, MenuItem, Menus};
 use crate::editor::NoteEditor;
 use crate::live::{LiveNote, Status};
+use crate::organize::Actions;
 use crate::pages::TopBar;
 use crate::workspace::Workspace;
 use crate::{api, browser};
@@ -59,13 +59,19 @@ pub fn NotePage(note: Note, opening: String, reopen: Trigger) -> impl IntoView {
     };
     let (width, tools, outline) =
         (RwSignal::new(PageWidth::Standard), NodeRef::new(), NodeRef::new());
+    let crumbs = move || {
+        let folders =
+            workspace.ancestry(note.read().folder_id).into_iter().rev().map(|folder| folder.name);
+        Vec::from_iter(std::iter::once(workspace.space_name(note.read().space())).chain(folders))
+            .join(" / ")
+    };
     let may_share = move || note.read().permissions.manage_public_link;
     let width_name = move || <&str>::from(width.get());
 
     view! {
         <Title text=move || note.read().title.clone() />
         <TopBar>
-            <span class="crumbs grow">{move || workspace.space_name(note.read().space())}</span>
+            <span class="crumbs grow">{crumbs}</span>
             <Presence live />
             <SaveState live />
             <div class="editor-tools" node_ref=tools />

@@ -15,6 +15,7 @@ use super::page::NotePage;
 use crate::api;
 use crate::app::FirstNote;
 use crate::components::Empty;
+use crate::organize::Actions;
 use crate::pages::TopBar;
 use crate::workspace::Workspace;
 
@@ -65,15 +66,22 @@ async fn look_up(parameters: &ParamsMap) -> api::Result<Note> {
 
 #[component]
 fn Missing(refusal: Refusal, reopen: Trigger) -> impl IntoView {
+    let (workspace, actions, trashed) = (Workspace::get(), Actions::get(), refusal.note_id);
     let (text, action) = match refusal.error.code {
-        Code::NotFound | Code::InTrash => (tr!(app.note.missing).to_owned(), None),
+        Code::NotFound => (tr!(app.note.missing).to_owned(), None),
+        Code::InTrash => (tr!(app.note.in_trash).to_owned(), Some(tr!(app.note.restore))),
         _ => (refusal.to_string(), Some(tr!(app.retry))),
+    };
+    let act = move |_| {
+        workspace.perform(async move {
+            actions.restore(Vec::from_iter(trashed)).await.map(|()| reopen.notify())
+        })
     };
     view! {
         <Title text=tr!(app.not_found) />
         <TopBar />
         <Empty icon=LuFileQuestion text>
-            {action.map(|label| view! { <button class="button" on:click=move |_| reopen.notify()>{label}</button> })}
+            {action.map(|label| view! { <button class="button" on:click=act>{label}</button> })}
         </Empty>
     }
 }

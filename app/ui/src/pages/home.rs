@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::Page;
 use crate::components::{Empty, Icon, When};
-use crate::note::Actions;
+use crate::organize::Actions;
 use crate::workspace::{Listing, Workspace};
 
 const SHOWN: usize = 12;

@@ -9,8 +9,8 @@ use leptos_router::hooks::use_location;
 use crate::browser::{self, on_window};
 use crate::components::{Empty, IconButton};
 use crate::live;
-use crate::note::Actions;
 use crate::palette::Palette;
+use crate::organize::{Actions, Dialogs};
 use crate::sidebar::Sidebar;
 use crate::workspace::Workspace;
 
@@ -55,6 +55,7 @@ pub fn Shell() -> impl IntoView {
                 <Outlet />
             </main>
             {palette.view()}
+            <Dialogs />
         </div>
     }
     .into_any()

@@ -1,5 +1,6 @@
 //! The sidebar.
 
+mod rows;
 mod tree;
 
 use icondata_lu::*;
@@ -8,7 +9,7 @@ use knotwork_model::folders::Space;
 use leptos::prelude::*;
 
 use crate::components::{Avatar, Icon, IconButton, Logo, MenuItem, Menus};
-use crate::note::Actions;
+use crate::organize::Actions;
 use crate::workspace::Workspace;
 use crate::{api, browser, live};
 
@@ -21,9 +22,25 @@ pub fn Sidebar() -> impl IntoView {
                 <a class="grow" href="/"><Logo /></a>
                 <IconButton icon=LuSquarePen label=tr!(app.sidebar.new_note) on:click=move |_| actions.create(Space::Personal, None) />
             </div>
+            <a class="nav-row" href="/">
+                <Icon icon=LuClock />
+                {tr!(app.sidebar.recent)}
+            </a>
             <tree::Tree />
+            <a class="nav-row" href="/trash">
+                <Icon icon=LuTrash2 />
+                {tr!(app.sidebar.trash)}
+            </a>
             <AccountButton />
         </nav>
+    }
+}
+
+pub fn space_icon(space: Space) -> icondata_core::Icon {
+    match space {
+        Space::Personal => LuNotebook,
+        Space::Shared => LuShare2,
+        Space::Group { .. } => LuUsers,
     }
 }
 

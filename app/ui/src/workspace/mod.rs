@@ -1,24 +1,21 @@
 //! What this tab knows of the person's notes, folders and groups, kept current by the server.
 
-use std::collections::{HashMap, HashSet};
+mod changes;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use knotwork_model::accounts::User;
-use knotwork_model::endpoint::Endpoint;
 use knotwork_model::endpoints::*;
 use knotwork_model::error::Code;
 use knotwork_model::folders::{Folder, Space};
 use knotwork_model::groups::Group;
 use knotwork_model::id::{FolderId, NoteId};
 use knotwork_model::notes::{Change, Note, NoteQuery};
-use knotwork_model::time::SECOND;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsValue;
-use web_sys::{EventSource, MessageEvent};
 
 use crate::api;
-use crate::browser::{Listener, on_window};
 use crate::components::Toasts;
 
 /// A list of notes that loads a page at a time.
@@ -35,13 +32,7 @@ const LATER_PAGE: usize = 100;
 impl Listing {
     /// Those that a page starts with.
     pub fn first(groups: &[Group]) -> Vec<Self> {
-        let groups = groups.iter().map(|group| Space::Group { group_id: group.id });
-        [Space::Personal, Space::Shared]
-            .into_iter()
-            .chain(groups)
-            .map(Self::Top)
-            .chain([Self::Recent])
-            .collect()
+        spaces(groups).map(Self::Top).chain([Self::Recent]).collect()
     }
 
     pub fn query(self, cursor: Option<String>) -> NoteQuery {
@@ -61,6 +52,11 @@ impl Listing {
     fn holds(self, note: &Note) -> bool {
         self == Self::Recent || self == Self::of(note)
     }
+}
+
+fn spaces(groups: &[Group]) -> impl Iterator<Item = Space> {
+    let groups = groups.iter().map(|group| Space::Group { group_id: group.id });
+    [Space::Personal, Space::Shared].into_iter().chain(groups)
 }
 
 #[derive(Clone, PartialEq)]
@@ -118,6 +114,39 @@ impl Workspace {
         self.notes.read().get(&id).cloned()
     }
 
+    pub fn folder(self, id: FolderId) -> Option<Folder> {
+        self.folders.read().iter().find(|folder| folder.id == id).cloned()
+    }
+
+    /// The folder, then its parent, and so on to the top.
+    pub fn ancestry(self, id: Option<FolderId>) -> Vec<Folder> {
+        let first = id.and_then(|id| self.folder(id));
+        // Two people's moves can cross in this tab's copy until it is refreshed.
+        let most = self.folders.read().len();
+        std::iter::successors(first, |folder| self.folder(folder.parent_id?)).take(most).collect()
+    }
+
+    /// The folders directly in a listing's place, by name.
+    pub fn folders_in(self, listing: Listing) -> Vec<FolderId> {
+        let folders = self.folders.read();
+        let inside = folders.iter().filter(|folder| {
+            folder.parent_id.map_or(Listing::Top(folder.space), Listing::Folder) == listing
+        });
+        let sorted: BTreeSet<_> =
+            inside.map(|folder| (folder.name.to_lowercase(), folder.id)).collect();
+        sorted.into_iter().map(|(_, id)| id).collect()
+    }
+
+    pub fn put_folder(self, folder: Folder) {
+        let mut folders = self.folders.write();
+        folders.retain(|other| other.id != folder.id);
+        folders.push(folder);
+    }
+
+    pub fn spaces(self) -> Vec<Space> {
+        spaces(&self.groups.read()).collect()
+    }
+
     pub fn space_name(self, space: Space) -> String {
         match space {
             Space::Personal => tr!(app.sidebar.personal).to_owned(),
@@ -137,8 +166,7 @@ impl Workspace {
     pub fn notes_in(self, listing: Listing) -> Vec<NoteId> {
         let notes = self.notes.read();
         let held = notes.values().filter(|note| listing.holds(note));
-        let sorted: std::collections::BTreeSet<_> =
-            held.map(|note| (note.touched_at(), note.id)).collect();
+        let sorted: BTreeSet<_> = held.map(|note| (note.touched_at(), note.id)).collect();
         sorted.into_iter().rev().map(|(_, id)| id).collect()
     }
 
@@ -241,59 +269,5 @@ impl Workspace {
         let cursor = notes.last().filter(|_| notes.len() >= size).map(Note::cursor);
         self.progress.write().insert(listing, cursor.map_or(Progress::Complete, Progress::Partial));
         self.notes.write().extend(notes.into_iter().map(|note| (note.id, note)));
-    }
-
-    /// Listens only while the tab is visible, since browsers allow a site few connections.
-    fn follow_changes(self) {
-        let reopen = Trigger::new();
-        on_window("visibilitychange", move |_: JsValue| reopen.notify());
-        Effect::new(move |previous: Option<Option<ChangeStream>>| {
-            reopen.track();
-            let is_first = previous.is_none();
-            drop(previous);
-            (!document().hidden()).then(|| ChangeStream::open(self, reopen, is_first)).flatten()
-        });
-    }
-}
-
-struct ChangeStream {
-    source: EventSource,
-    _listeners: [Listener; 3],
-}
-
-impl ChangeStream {
-    fn open(workspace: Workspace, reopen: Trigger, is_first: bool) -> Option<Self> {
-        let source = EventSource::new(WatchChanges::PATH).ok()?;
-        let refresh = move |change| spawn_local(workspace.refresh(change));
-        // The page's own data is fresh if the stream opens soon after it was rendered.
-        let is_fresh = std::cell::Cell::new(
-            is_first && window().performance().is_some_and(|page| page.now() < 1000.0),
-        );
-        let watched = source.clone();
-        let _listeners = [
-            Listener::new(&source, "open", move |_: JsValue| {
-                if !is_fresh.take() {
-                    refresh(Change::Everything);
-                }
-            }),
-            Listener::new(&source, "message", move |event: MessageEvent| {
-                let json = event.data().as_string().unwrap_or_default();
-                refresh(serde_json::from_slice(json.as_bytes()).unwrap_or(Change::Everything));
-            }),
-            // The browser retries a broken stream by itself, but not a refused one.
-            Listener::new(&source, "error", move |_: JsValue| {
-                if watched.ready_state() == EventSource::CLOSED {
-                    refresh(Change::Everything);
-                    set_timeout(move || reopen.notify(), 10 * SECOND);
-                }
-            }),
-        ];
-        Some(Self { source, _listeners })
-    }
-}
-
-impl Drop for ChangeStream {
-    fn drop(&mut self) {
-        self.source.close();
     }
 }
