@@ -9,8 +9,8 @@ use leptos_router::hooks::use_location;
 use crate::browser::{self, on_window};
 use crate::components::{Empty, IconButton};
 use crate::live;
-use crate::palette::Palette;
 use crate::organize::{Actions, Dialogs};
+use crate::palette::Palette;
 use crate::sidebar::Sidebar;
 use crate::workspace::Workspace;
 

@@ -9,7 +9,7 @@ use knotwork_model::text::search_key;
 use leptos::prelude::*;
 
 use crate::api;
-use crate::note::Actions;
+use crate::organize::Actions;
 use crate::workspace::{Listing, Workspace};
 
 const KNOWN_NOTES: usize = 6;

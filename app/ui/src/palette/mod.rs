@@ -14,7 +14,7 @@ use self::marks::marked;
 use self::search::TextSearch;
 use crate::browser::{self, on_window};
 use crate::components::Icon;
-use crate::note::Actions;
+use crate::organize::Actions;
 use crate::workspace::Workspace;
 
 #[derive(Clone, Copy)]

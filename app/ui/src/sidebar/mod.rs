@@ -10,18 +10,23 @@ use leptos::prelude::*;
 
 use crate::components::{Avatar, Icon, IconButton, Logo, MenuItem, Menus};
 use crate::organize::Actions;
+use crate::palette::Palette;
 use crate::workspace::Workspace;
 use crate::{api, browser, live};
 
 #[component]
 pub fn Sidebar() -> impl IntoView {
-    let actions = Actions::get();
+    let (actions, palette) = (Actions::get(), Palette::get());
     view! {
         <nav class="sidebar" aria-label=tr!(app.sidebar.name)>
             <div class="row sidebar-head">
                 <a class="grow" href="/"><Logo /></a>
                 <IconButton icon=LuSquarePen label=tr!(app.sidebar.new_note) on:click=move |_| actions.create(Space::Personal, None) />
             </div>
+            <button class="nav-row" on:click=move |_| palette.open()>
+                <Icon icon=LuSearch />
+                {tr!(app.sidebar.search)}
+            </button>
             <a class="nav-row" href="/">
                 <Icon icon=LuClock />
                 {tr!(app.sidebar.recent)}

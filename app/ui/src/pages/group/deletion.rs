@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use super::Team;
 use crate::api;
 use crate::components::{Confirm, Select};
-use crate::note::Actions;
+use crate::organize::Actions;
 use crate::pages::Section;
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use crate::api;
 use crate::components::{Empty, Field, Form, Icon, Remote};
-use crate::note::Actions;
+use crate::organize::Actions;
 use crate::pages::Section;
 use crate::pages::group::role_name;
 use crate::pages::usage::usage_report;

@@ -1,0 +1,151 @@
+//! Every route, as everyone. The table is in `permissions.txt`.
+
+use std::collections::BTreeSet;
+
+use crate::support::*;
+
+on_both_engines!(every_route_answers_each_person_as_the_table_says);
+
+const TABLE: &str = include_str!("permissions.txt");
+
+/// The things that the table's `$names` stand for.
+struct Fixture(Vec<(&'static str, String)>);
+
+async fn every_route_answers_each_person_as_the_table_says(site: Site) {
+    let mut people = Vec::new();
+    for name in ["owner", "editor", "viewer", "member", "reader", "stranger"] {
+        people.push(site.person(name).await);
+    }
+    people.extend([site.admin.clone(), site.visitor.clone()]);
+    site.extend_sessions().await;
+    let document = site.visitor.get("/api/openapi.json").await.is("200");
+    let (mut fixture, mut covered, mut faults) =
+        (Fixture::new(&site, &people).await, BTreeSet::new(), Vec::new());
+
+    for row in TABLE.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let [expected, method, path, body] =
+            row.splitn(4, ' ').chain([""]).collect::<Vec<_>>()[..4]
+        else {
+            panic!("{row}")
+        };
+        let (template, success) = operation(&document, method, path);
+        covered.insert((template, method.to_lowercase()));
+        assert_eq!(expected.len(), people.len(), "{row}");
+        for (person, mark) in people.iter().zip(expected.chars()) {
+            let reply = send(person, method, &fixture.fill(path), &fixture.fill(body)).await;
+            let status = match mark {
+                '+' => success,
+                mark => 400 + mark.to_digit(11).unwrap() as u16,
+            };
+            if reply.status != status {
+                faults.push(format!("{row}: {} got {}", person.email, reply.outcome()));
+            }
+            if reply.status == 404 {
+                let unknown = Fixture(
+                    fixture.0.iter().map(|(name, _)| (*name, UNKNOWN_ID.to_owned())).collect(),
+                );
+                let path = if path.contains('$') { unknown.fill(path) } else { path.to_owned() };
+                let body =
+                    if path.contains(UNKNOWN_ID) { fixture.fill(body) } else { unknown.fill(body) };
+                if send(person, method, &path, &body).await.body != reply.body {
+                    faults.push(format!("{row}: {} can tell that it exists", person.email));
+                }
+            }
+            if reply.status < 300 && method != "GET" && row.contains('$') {
+                fixture = Fixture::new(&site, &people).await;
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+    let paths = document["paths"].as_object().unwrap().iter();
+    let documented = paths.flat_map(|(path, methods)| {
+        methods.as_object().unwrap().keys().map(|method| (path.clone(), method.clone()))
+    });
+    assert_eq!(
+        documented.filter(|route| !covered.contains(route)).collect::<Vec<_>>(),
+        [],
+        "routes missing from the table"
+    );
+}
+
+async fn send(person: &Person, method: &str, path: &str, body: &str) -> Reply {
+    match body {
+        "FILE" => person.upload(path.split('/').nth(3).unwrap(), "picture.png", &png(1, 50)).await,
+        _ => person.raw(method, path, "application/json", body.to_owned()).await,
+    }
+}
+
+/// The documented path that fits with the fewest parameters, and its status for success.
+fn operation(document: &Value, method: &str, path: &str) -> (String, u16) {
+    let segments: Vec<_> = path.split('?').next().unwrap().split('/').collect();
+    let fits = |template: &str| {
+        template.split('/').count() == segments.len()
+            && template.split('/').zip(&segments).all(|(expected, given)| {
+                expected == *given || expected.starts_with('{') && !given.starts_with("by-")
+            })
+    };
+    let paths = document["paths"].as_object().unwrap().iter();
+    let (template, methods) = paths
+        .filter(|(template, _)| fits(template))
+        .min_by_key(|(template, _)| template.matches('{').count())
+        .unwrap();
+    let responses = methods[method.to_lowercase()]["responses"].as_object().unwrap();
+    (template.clone(), responses.keys().find_map(|status| status.parse().ok()).unwrap())
+}
+
+impl Fixture {
+    async fn new(site: &Site, people: &[Person]) -> Self {
+        let [owner, editor, viewer, member, reader, ..] = people else { unreachable!() };
+        site.advance(10 * MINUTE);
+        let group = owner.group("Team", &[member]).await;
+        let role = owner.enrol(&group, reader, &[]).await;
+        let created = owner.post("/api/notes", json!({ "content": "text" })).await.is("201");
+        let (note, slug) = (text(&created, "id"), text(&created, "slug"));
+        let team_note = owner
+            .create("/api/notes", json!({ "title": "Team", "content": "text", "groupId": group }))
+            .await;
+        owner.share(&note, editor, "editor").await;
+        owner.share(&note, viewer, "viewer").await;
+        let link = owner.put(format!("/api/notes/{note}/public-link"), Value::Null).await.is("200");
+        owner
+            .put(format!("/api/notes/{note}/public-link/slug"), json!({ "slug": slug }))
+            .await
+            .is("200");
+        let invite =
+            site.admin.post("/api/admin/invites", json!({ "expiresInDays": 1 })).await.is("201");
+        Self(vec![
+            ("$version", owner.create(&format!("/api/notes/{note}/versions"), json!({})).await),
+            (
+                "$teamversion",
+                owner.create(&format!("/api/notes/{team_note}/versions"), json!({})).await,
+            ),
+            ("$upload", owner.attachment(&note, 50).await),
+            ("$teamupload", owner.attachment(&team_note, 50).await),
+            ("$folder", owner.folder(&slug, json!({ "kind": "personal" })).await),
+            (
+                "$teamfolder",
+                owner.folder("Plans", json!({ "kind": "group", "groupId": group })).await,
+            ),
+            (
+                "$plan",
+                site.admin
+                    .create("/api/admin/storage-plans", json!({ "name": slug, "quotaBytes": null }))
+                    .await,
+            ),
+            ("$invitation", text(&invite["invite"], "id")),
+            ("$invitetoken", text(&invite, "token")),
+            ("$publictoken", text(&link, "token")),
+            ("$viewer", viewer.id.clone()),
+            ("$reader", reader.id.clone()),
+            ("$teamnote", team_note),
+            ("$note", note),
+            ("$slug", slug),
+            ("$group", group),
+            ("$role", role),
+        ])
+    }
+
+    fn fill(&self, template: &str) -> String {
+        self.0.iter().fold(template.to_owned(), |text, (name, value)| text.replace(name, value))
+    }
+}
