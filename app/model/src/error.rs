@@ -129,7 +129,6 @@ codes! {
     LastAdmin 409 "last_admin" "A group needs at least one Admin."
     LimitLockedByEnv 409 "limit_locked_by_env" "The server's configuration sets this limit."
     NotAdmin 409 "not_admin" "The notes can only go to an Admin of the group."
-    NoteInGroup 409 "note_in_group" "The note is now in a group. Add the person to the group."
     PublicSlugTaken 409 "public_slug_taken" "Another of your public pages has that address."
     RoleNameTaken 409 "role_name_taken" "The group already has a role with that name."
     SlugTaken 409 "slug_taken" "Another note there has that address."

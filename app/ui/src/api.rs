@@ -10,7 +10,7 @@ use knotwork_model::id::NoteId;
 use wasm_bindgen::prelude::*;
 use web_sys::{File, FormData, ProgressEvent, XmlHttpRequest};
 
-use crate::browser::Listener;
+use crate::browser::listen;
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 
@@ -66,7 +66,7 @@ async fn transfer(
     request.set_timeout(if matches!(body, Body::File(..)) { 0 } else { PATIENCE_MS });
     let (finish, finished) = oneshot::channel();
     let finish = std::cell::Cell::new(Some(finish));
-    let _ending = Listener::new(&request, "loadend", move |_: JsValue| {
+    let _ending = listen(&request, "loadend", move |_: JsValue| {
         _ = finish.take().map(|finish| finish.send(()))
     });
     let _progress = match body {
@@ -80,7 +80,7 @@ async fn transfer(
             form.append_with_blob_and_filename("file", &file, &file.name())?;
             let report =
                 move |event: ProgressEvent| report(event.loaded() / event.total().max(1.0));
-            let listener = Listener::new(&request.upload()?.into(), "progress", report);
+            let listener = listen(&request.upload()?.into(), "progress", report);
             request.send_with_opt_form_data(Some(&form)).map(|()| Some(listener))?
         }
     };

@@ -4,43 +4,23 @@
 
 use js_sys::{Array, Date};
 use knotwork_model::time::Timestamp;
+pub use knotwork_surface::Listener;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, EventTarget, HtmlElement, Url};
 
-/// Listens until it is dropped.
-pub struct Listener {
-    target: EventTarget,
+/// Listens until the result is dropped.
+pub fn listen<E: JsCast>(
+    target: &EventTarget,
     event: &'static str,
-    callback: Closure<dyn Fn(JsValue)>,
-}
-
-impl Listener {
-    pub fn new<E: JsCast>(
-        target: &EventTarget,
-        event: &'static str,
-        handle: impl Fn(E) + 'static,
-    ) -> Self {
-        let callback =
-            Closure::wrap(Box::new(move |event: JsValue| handle(event.unchecked_into()))
-                as Box<dyn Fn(JsValue)>);
-        _ = target.add_event_listener_with_callback(event, callback.as_ref().unchecked_ref());
-        Self { target: target.clone(), event, callback }
-    }
-}
-
-impl Drop for Listener {
-    fn drop(&mut self) {
-        _ = self.target.remove_event_listener_with_callback(
-            self.event,
-            self.callback.as_ref().unchecked_ref(),
-        );
-    }
+    handle: impl Fn(E) + 'static,
+) -> Listener {
+    Listener::new(target, event, move |event| handle(event.unchecked_into()))
 }
 
 /// Handles an event of the window for as long as the calling component lives.
 pub fn on_window<E: JsCast>(event: &'static str, handle: impl Fn(E) + Clone + 'static) {
-    Effect::new(move |_| Listener::new(&window(), event, handle.clone()));
+    Effect::new(move |_| listen(&window(), event, handle.clone()));
 }
 
 pub fn now() -> Timestamp {

@@ -22,7 +22,7 @@ use yrs::updates::decoder::Decode;
 use yrs::{Doc, GetString, Transact, Update};
 
 use crate::api;
-use crate::browser::{self, Listener};
+use crate::browser::{self, Listener, listen};
 use crate::components::Toasts;
 
 const HEARTBEAT: Duration = Duration::from_secs(10);
@@ -218,11 +218,11 @@ impl Session {
             session.flush();
         };
         let _listeners = [
-            Listener::new(&inner, "open", move |_: JsValue| Self::with(key, &opened)),
-            Listener::new(&inner, "close", move |_: JsValue| {
+            listen(&inner, "open", move |_: JsValue| Self::with(key, &opened)),
+            listen(&inner, "close", move |_: JsValue| {
                 Self::with(key, |session| session.retry(None))
             }),
-            Listener::new(&inner, "message", move |event: MessageEvent| {
+            listen(&inner, "message", move |event: MessageEvent| {
                 Self::with(key, |session| {
                     session.receive(&Uint8Array::new(&event.data()).to_vec())
                 });

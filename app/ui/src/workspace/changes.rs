@@ -10,7 +10,7 @@ use wasm_bindgen::JsValue;
 use web_sys::{EventSource, MessageEvent};
 
 use super::Workspace;
-use crate::browser::{Listener, on_window};
+use crate::browser::{Listener, listen, on_window};
 
 impl Workspace {
     /// Listens only while the tab is visible, since browsers allow a site few connections.
@@ -41,17 +41,17 @@ impl ChangeStream {
         );
         let watched = source.clone();
         let _listeners = [
-            Listener::new(&source, "open", move |_: JsValue| {
+            listen(&source, "open", move |_: JsValue| {
                 if !is_fresh.take() {
                     refresh(Change::Everything);
                 }
             }),
-            Listener::new(&source, "message", move |event: MessageEvent| {
+            listen(&source, "message", move |event: MessageEvent| {
                 let json = event.data().as_string().unwrap_or_default();
                 refresh(serde_json::from_slice(json.as_bytes()).unwrap_or(Change::Everything));
             }),
             // The browser retries a broken stream by itself, but not a refused one.
-            Listener::new(&source, "error", move |_: JsValue| {
+            listen(&source, "error", move |_: JsValue| {
                 if watched.ready_state() == EventSource::CLOSED {
                     refresh(Change::Everything);
                     set_timeout(move || reopen.notify(), 10 * SECOND);

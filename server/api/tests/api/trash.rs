@@ -89,6 +89,7 @@ async fn purging_frees_attachments(site: Site) {
         (admin.get("/api/storage").await.is("200")["usedBytes"].clone(), site.stored_files()),
         (json!(0), 0)
     );
+    admin.post("/api/notes", json!({ "id": purged })).await.is("409 conflict");
     for table in [
         "documents",
         "updates",

@@ -38,8 +38,10 @@ impl Writer {
     }
 
     /// For a note that the transaction given to `commit` creates.
-    pub async fn blank(core: &Core, id: NoteId) -> Self {
-        Self::lock(core, Arc::new(Room::new(core, id))).await
+    pub async fn blank(core: &Core, id: NoteId) -> Result<Self> {
+        // A purged note stays in memory for a while, and a new one with its id must not find it.
+        ensure(core.rooms.find(id).is_none(), Code::Conflict)?;
+        Ok(Self::lock(core, Arc::new(Room::new(core, id))).await)
     }
 
     pub fn text(&self) -> String {

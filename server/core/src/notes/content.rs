@@ -13,10 +13,10 @@ use crate::{Actor, Core, Result, live};
 pub async fn read(core: &Core, actor: &Actor, id: NoteId, query: ContentQuery) -> Result<Content> {
     core.spend(Budget::ContentRead, actor.id())?;
     access::readable(&mut core.db.reader(), actor, id).await?;
+    let reading = live::read(core, id).await?;
     // A failing disk must not stop people from reading their text; only `lastEdited` would lag.
     crate::jobs::log_failure("recording the last edit", live::settle_note(core, id).await);
     let last_edited = access::readable(&mut core.db.reader(), actor, id).await?.note.last_edited;
-    let reading = live::read(core, id).await?;
     let read = move |reading: Reading| match query.section {
         None => Ok(Content::Whole(WholeContent {
             fingerprint: markdown::fingerprint(&reading.text),

@@ -22,7 +22,7 @@ pub async fn create(core: &Core, actor: &Actor, new: NewNote) -> Result<Note> {
     let request = PlaceRequest::new(new.group_id.as_deref(), new.folder_id.as_deref());
     request.check(&mut core.db.reader(), actor, Code::Forbidden).await?;
 
-    let mut writer = Writer::blank(core, id).await;
+    let mut writer = Writer::blank(core, id).await?;
     let content = match new.content {
         Some(content) => Some(checked_content(core, actor, content).await?),
         None => None,

@@ -65,7 +65,7 @@ pub async fn copy(core: &Core, actor: &Actor, id: NoteId, target: CopyTarget) ->
 
     let copy_id = core.new_id();
     let (text, files) = duplicate_files(core, text, files, copy_id).await?;
-    let mut writer = Writer::blank(core, copy_id).await;
+    let mut writer = Writer::blank(core, copy_id).await?;
     writer.stage(actor.id(), &text).await?;
     let mut tx = core.db.begin().await?;
     let place = request.lock(&mut tx, actor, Code::GroupNotFound).await?;
