@@ -1,5 +1,8 @@
 //! The Knotwork server.
 
+// As in the UI crate, whose views this renders.
+#![recursion_limit = "256"]
+
 mod assets;
 mod config;
 mod pages;

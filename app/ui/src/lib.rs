@@ -1,6 +1,13 @@
 //! Leptos pages and components.
 
-include!(concat!(env!("OUT_DIR"), "/i18n/mod.rs"));
+// `cargo install` ignores `.cargo/config.toml`, and without its flag views are deeply nested types.
+#![recursion_limit = "256"]
+
+#[expect(clippy::new_ret_no_self)]
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/i18n/mod.rs"));
+}
+use generated::i18n;
 
 /// A text of the interface: `tr!(app.close)`, or `tr!(app.note.edited, when = "today")`.
 macro_rules! tr {

@@ -37,10 +37,11 @@ pub(crate) fn log_failure(job: &str, outcome: Result<()>) {
     }
 }
 
-fn repeat<F: Future<Output = ()> + Send>(core: &Core, pause: Duration, job: fn(Core) -> F)
-where
-    F: 'static,
-{
+fn repeat<F: Future<Output = ()> + Send + 'static>(
+    core: &Core,
+    pause: Duration,
+    job: fn(Core) -> F,
+) {
     let core = core.clone();
     core.tasks.clone().spawn(async move {
         loop {

@@ -86,13 +86,15 @@ pub(super) fn text_of(doc: &Doc) -> String {
     doc.get_or_insert_text(TEXT_ROOT).get_string(&doc.transact())
 }
 
+type ApplyUpdate = Rc<dyn Fn(Vec<u8>)>;
+
 pub(super) struct Session {
     note: NoteId,
     doc: Doc,
     client: RefCell<Client>,
     signals: Signals,
     /// `None` once the page has gone.
-    editor: RefCell<Option<Rc<dyn Fn(Vec<u8>)>>>,
+    editor: RefCell<Option<ApplyUpdate>>,
     socket: RefCell<Option<Socket>>,
     phase: Cell<Phase>,
     may_edit: Cell<bool>,
@@ -129,7 +131,7 @@ impl Drop for Socket {
 }
 
 impl Session {
-    pub fn start(note: NoteId, doc: Doc, signals: Signals, editor: Rc<dyn Fn(Vec<u8>)>) {
+    pub fn start(note: NoteId, doc: Doc, signals: Signals, editor: ApplyUpdate) {
         let now = browser::now();
         let session = Rc::new(Self {
             note,
