@@ -4,7 +4,7 @@
 #![recursion_limit = "256"]
 
 #[expect(clippy::new_ret_no_self)]
-mod generated {
+pub mod generated {
     include!(concat!(env!("OUT_DIR"), "/i18n/mod.rs"));
 }
 use generated::i18n;

@@ -14,7 +14,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::accounts::Hasher;
 use crate::db::Db;
-use crate::diagrams::DiagramCache;
+use crate::diagrams::Diagrams;
 use crate::events::Bus;
 use crate::live::Rooms;
 use crate::rates::Rates;
@@ -48,7 +48,7 @@ pub struct Shared {
     pub(crate) workers: Workers,
     pub(crate) rooms: Rooms,
     pub(crate) events: Bus,
-    pub(crate) diagrams: DiagramCache,
+    pub(crate) diagrams: Diagrams,
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
     /// Work that must finish before the server exits.
@@ -72,7 +72,7 @@ impl Core {
             workers: Workers::default(),
             rooms: Rooms::default(),
             events: Bus::default(),
-            diagrams: DiagramCache::default(),
+            diagrams: Diagrams::default(),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }));

@@ -11,15 +11,20 @@ use parking_lot::Mutex;
 
 use crate::error::ensure;
 use crate::rates::Budget;
+use crate::workers::Workers;
 use crate::{Actor, Core, Result, secret};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const MAX_SOURCE_BYTES: usize = 20_000;
 const MAX_CACHE_BYTES: usize = 16 << 20;
 
-/// Outcomes by the hash of their source. Failures are kept too, since they cost as much.
 #[derive(Default)]
-pub(crate) struct DiagramCache(Mutex<HashMap<String, Result<String, String>>>);
+pub(crate) struct Diagrams {
+    /// By the hash of their source. Failures are kept too, since they cost as much.
+    outcomes: Mutex<HashMap<String, Result<String, String>>>,
+    /// A pool of their own, so that a page of slow diagrams never delays opening a note.
+    workers: Workers,
+}
 
 pub async fn render(core: &Core, actor: &Actor, source: String) -> Result<Diagram> {
     core.spend(Budget::Diagram, actor.id())?;
@@ -31,12 +36,12 @@ pub(crate) async fn cached(core: &Core, source: String) -> Result<String> {
         Code::ContentTooLarge.because("A diagram's source can be 20,000 bytes at most.");
     ensure(source.len() <= MAX_SOURCE_BYTES, too_large)?;
     let key = secret::hash(&source);
-    let known = core.diagrams.0.lock().get(&key).cloned();
+    let known = core.diagrams.outcomes.lock().get(&key).cloned();
     let outcome = match known {
         Some(outcome) => outcome,
         None => {
-            let outcome = core.compute_heavy(move || draw(&source)).await?;
-            let mut cache = core.diagrams.0.lock();
+            let outcome = core.compute_in(&core.diagrams.workers, move || draw(&source)).await?;
+            let mut cache = core.diagrams.outcomes.lock();
             let size = |(Ok(text) | Err(text)): &Result<String, String>| text.len() + 1024;
             if cache.values().map(size).sum::<usize>() > MAX_CACHE_BYTES {
                 cache.clear();

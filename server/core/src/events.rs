@@ -6,6 +6,7 @@ use knotwork_model::id::{NoteId, SpaceId};
 use knotwork_model::notes::Change;
 use knotwork_model::time::MINUTE;
 use tokio::sync::broadcast;
+use tokio::time::{Instant, timeout_at};
 
 use crate::db::Conn;
 use crate::{Actor, Core, Result, accounts, spaces};
@@ -51,13 +52,15 @@ pub struct Subscription {
     core: Core,
     actor: Actor,
     spaces: Vec<SpaceId>,
+    /// When to see whether the session has expired.
+    recheck_at: Instant,
     changes: broadcast::Receiver<(Arc<[SpaceId]>, Change)>,
 }
 
 pub async fn subscribe(core: Core, actor: Actor) -> Result<Subscription> {
     let changes = core.events.0.subscribe();
     let spaces = spaces::of(&mut core.db.reader(), &actor).await?;
-    Ok(Subscription { core, actor, spaces, changes })
+    Ok(Subscription { core, actor, spaces, recheck_at: Instant::now() + MINUTE, changes })
 }
 
 impl Subscription {
@@ -66,7 +69,7 @@ impl Subscription {
         loop {
             let received = tokio::select! {
                 () = self.core.stopping.cancelled() => return None,
-                received = tokio::time::timeout(MINUTE, self.changes.recv()) => received,
+                received = timeout_at(self.recheck_at, self.changes.recv()) => received,
             };
             let change = match received {
                 Ok(Ok((audience, _))) if !audience.iter().any(|id| self.spaces.contains(id)) => {
@@ -77,6 +80,7 @@ impl Subscription {
                 Err(_quiet) => None,
             };
             if matches!(change, None | Some(Change::Everything)) {
+                self.recheck_at = Instant::now() + MINUTE;
                 accounts::sessions::resume(&self.core, &self.actor.session).await.ok()??;
                 self.spaces = spaces::of(&mut self.core.db.reader(), &self.actor).await.ok()?;
             }

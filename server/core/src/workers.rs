@@ -33,15 +33,16 @@ impl Core {
         bytes: usize,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        if bytes < LIGHT_BYTES { Ok(work()) } else { self.compute_heavy(work).await }
+        if bytes < LIGHT_BYTES { Ok(work()) } else { self.compute_in(&self.workers, work).await }
     }
 
-    pub(crate) async fn compute_heavy<T: Send + 'static>(
+    pub(crate) async fn compute_in<T: Send + 'static>(
         &self,
+        pool: &Workers,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
         let duration = |limit| Duration::from_millis(self.limit(limit) as u64);
-        let permits = self.workers.permits(self.limit(Limit::ParseWorkers));
+        let permits = pool.permits(self.limit(Limit::ParseWorkers));
         let permit = timeout(duration(Limit::ParseQueueWaitMs), permits.acquire_owned())
             .await
             .map_err(|_| Code::ServerBusy.retry_after(5 * SECOND))?;

@@ -1,4 +1,5 @@
 use base64::prelude::*;
+use knotwork_core::public::page::{self, Address};
 use knotwork_sync::NoteDoc;
 
 use crate::support::*;
@@ -7,6 +8,7 @@ on_both_engines!(
     a_public_note_shows_only_its_visible_text,
     a_link_ends_when_it_is_renewed_or_turned_off,
     custom_addresses,
+    repeated_diagrams_cannot_swell_a_page,
     guessing_is_throttled
 );
 
@@ -84,6 +86,14 @@ async fn custom_addresses(site: Site) {
     admin.delete(format!("/api/notes/{named}/public-link")).await.is("204");
     let off = json!({ "token": null, "slug": null, "width": "standard" });
     assert_eq!(admin.get(format!("/api/notes/{named}/public-link")).await.is("200"), off);
+}
+
+async fn repeated_diagrams_cannot_swell_a_page(site: Site) {
+    let note =
+        site.admin.note("Note", &"```mermaid\nflowchart LR\n A --> B\n```\n".repeat(1900)).await;
+    let token = publish(&site.admin, &note).await.replace("/api/public/notes/", "");
+    let html = page::render(&site.core, "", &Address::Token(token)).await.unwrap().html;
+    assert!(html.contains("data:image/svg+xml") && html.len() < 10 << 20, "{}", html.len());
 }
 
 async fn guessing_is_throttled(site: Site) {

@@ -11,7 +11,7 @@ use crate::db::Conn;
 use crate::error::ensure;
 use crate::folders::tree::{self, Tree};
 use crate::notes::transfer::{self, Moved};
-use crate::{Actor, Core, Result, spaces};
+use crate::{Actor, Core, Result, live, spaces};
 
 /// `language` is the request's `Accept-Language`.
 pub async fn delete(
@@ -21,6 +21,10 @@ pub async fn delete(
     deletion: GroupDeletion,
     language: &str,
 ) -> Result<()> {
+    // As in a move: text that typing has just deleted must not become a version afterwards.
+    let notes =
+        sql!("SELECT id FROM notes WHERE space_id = $1", id).all(&mut core.db.reader()).await?;
+    live::settle_notes(core, &notes).await?;
     let (mut tx, group) = lock(core, actor, id, |group| group.can_manage_group).await?;
     let members = members::all(&mut tx, id).await?;
     match deletion {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use knotwork_model::id::{NoteId, SpaceId, UserId};
 use knotwork_model::notes::Change;
-use knotwork_model::time::Timestamp;
+use knotwork_model::time::{MINUTE, Timestamp};
 use knotwork_sync::Reading;
 use tokio::time::Instant;
 
@@ -131,10 +131,13 @@ pub(super) async fn rooms(core: &Core, rooms: &[Arc<Room>]) -> Result<()> {
             let (seq, sample) = (state.seq, Sample::take(&state));
             drop(state);
             bytes += sample.reading.text.len();
-            // One note that is too complex must not hold up the others.
+            // One note that is too complex must not hold up the others, or keep a worker busy.
             match sample.analyse(core).await {
                 Ok(analysis) => batch.push((room, seq, analysis)),
-                Err(error) => outcome = Err(error),
+                Err(error) => {
+                    room.state.lock().await.underived_since = Some(core.now() + MINUTE);
+                    outcome = Err(error);
+                }
             }
         }
         store_in_slices(core, &batch).await?;

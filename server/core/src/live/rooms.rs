@@ -15,6 +15,7 @@ use tokio::sync::{Notify, OwnedMutexGuard};
 use super::room::Room;
 use super::state::State;
 use super::{commit, derive, log};
+use crate::jobs::log_failure;
 use crate::{Core, Result};
 
 /// With the half second between rounds, typing is derived within two seconds.
@@ -81,7 +82,7 @@ pub fn open_notes(core: &Core) -> usize {
     core.rooms.open.lock().len()
 }
 
-/// Derives what is due, compacts long logs, and evicts idle notes.
+/// Derives what is due, compacts long logs, and evicts idle notes. One failure stops no other.
 pub async fn tend(core: &Core) -> Result<()> {
     let now = core.now();
     let (mut due, mut idle, mut total_bytes) = (Vec::new(), Vec::new(), 0);
@@ -101,9 +102,9 @@ pub async fn tend(core: &Core) -> Result<()> {
             idle.push((state.used_at, state.size(), room.clone()));
         }
     }
-    derive::rooms(core, &due).await?;
+    let mut outcome = derive::rooms(core, &due).await;
     for room in long {
-        compact(core, &room).await?;
+        outcome = outcome.and(compact(core, &room).await);
     }
     drop(due);
 
@@ -111,28 +112,28 @@ pub async fn tend(core: &Core) -> Result<()> {
     for (used_at, bytes, room) in idle {
         let is_crowded = total_bytes as i64 > core.limit(Limit::NoteCacheMb) * MIB;
         if is_crowded || now.since(used_at) >= EVICT_AFTER {
-            compact(core, &room).await?;
+            outcome = outcome.and(compact(core, &room).await);
             evict(core, room);
             total_bytes -= bytes;
         }
     }
-    Ok(())
+    outcome
 }
 
-/// Brings storage and everything derived up to date with one note, if it is open.
-pub(crate) async fn settle_note(core: &Core, id: NoteId) -> Result<()> {
-    let rooms = Vec::from_iter(core.rooms.find(id));
+/// Brings storage and everything derived up to date with those of the notes that are open.
+pub(crate) async fn settle_notes(core: &Core, ids: &[NoteId]) -> Result<()> {
+    let rooms = Vec::from_iter(ids.iter().filter_map(|&id| core.rooms.find(id)));
     commit::rooms(core, &rooms).await?;
     derive::rooms(core, &rooms).await
 }
 
-/// Leaves every open note stored, derived and compact.
+/// Leaves every open note stored. The rest only spares the next start some work.
 pub(crate) async fn settle(core: &Core) -> Result<()> {
     let rooms = core.rooms.all();
     commit::rooms(core, &rooms).await?;
-    derive::rooms(core, &rooms).await?;
+    log_failure("deriving notes", derive::rooms(core, &rooms).await);
     for room in rooms {
-        compact(core, &room).await?;
+        log_failure("compacting a note", compact(core, &room).await);
     }
     Ok(())
 }

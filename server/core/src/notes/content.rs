@@ -15,7 +15,7 @@ pub async fn read(core: &Core, actor: &Actor, id: NoteId, query: ContentQuery) -
     access::readable(&mut core.db.reader(), actor, id).await?;
     let reading = live::read(core, id).await?;
     // A failing disk must not stop people from reading their text; only `lastEdited` would lag.
-    crate::jobs::log_failure("recording the last edit", live::settle_note(core, id).await);
+    crate::jobs::log_failure("recording the last edit", live::settle_notes(core, &[id]).await);
     let last_edited = access::readable(&mut core.db.reader(), actor, id).await?.note.last_edited;
     let read = move |reading: Reading| match query.section {
         None => Ok(Content::Whole(WholeContent {

@@ -22,7 +22,7 @@ pub async fn move_to_group(
 ) -> Result<Note> {
     let request = PlaceRequest::new(Some(&request.group_id), request.folder_id.as_deref());
     // Text that typing has just deleted must be in a version by now, or it would outlive the move.
-    live::settle_note(core, id).await?;
+    live::settle_notes(core, &[id]).await?;
     let mut tx = core.db.begin().await?;
     spaces::lock_both(&mut tx, actor.space(), request.space(actor)).await?;
     access::require(&mut tx, actor, id, |may| may.move_to_group).await?;
@@ -46,7 +46,7 @@ pub async fn copy(core: &Core, actor: &Actor, id: NoteId, target: CopyTarget) ->
     let original = access::readable(db, actor, id).await?.note;
     let place = request.check(db, actor, Code::GroupNotFound).await?;
     core.spend(Budget::Edit, actor.id())?;
-    live::settle_note(core, id).await?;
+    live::settle_notes(core, &[id]).await?;
     let text = live::read(core, id).await?.text;
     let (shown, text) =
         core.compute(text.len(), move || (markdown::upload_ids(&text), text)).await?;

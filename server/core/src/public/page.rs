@@ -1,5 +1,6 @@
 //! What a signed-out reader gets of a public note.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -20,6 +21,8 @@ use crate::{Core, Result, diagrams, live};
 
 /// After this, a page shows the source of the diagrams that are still to draw.
 const DIAGRAM_TIME: Duration = Duration::from_secs(5);
+/// And after this much, since a short note can repeat one large picture many times.
+const DIAGRAM_BYTES: usize = 8 << 20;
 
 pub enum Address {
     Token(String),
@@ -59,6 +62,7 @@ pub async fn render(core: &Core, reader: &str, address: &Address) -> Result<Page
         },
         targets: targets(core, id).await?,
         diagrams: draw_diagrams(core, &text).await?,
+        diagram_bytes_left: Cell::new(DIAGRAM_BYTES),
     };
     core.compute(text.len(), move || Page {
         title,
@@ -127,13 +131,16 @@ async fn targets(core: &Core, id: NoteId) -> Result<HashMap<String, PublicTarget
 }
 
 async fn draw_diagrams(core: &Core, text: &str) -> Result<HashMap<String, String>> {
-    let mut pictures = HashMap::new();
+    let (mut pictures, mut bytes) = (HashMap::new(), 0);
     if text.contains("mermaid") {
         let (text, started) = (text.to_owned(), tokio::time::Instant::now());
         for source in core.compute(text.len(), move || markdown::diagrams(&text)).await? {
             if started.elapsed() < DIAGRAM_TIME
+                && bytes < DIAGRAM_BYTES
+                && !pictures.contains_key(&source)
                 && let Ok(svg) = diagrams::cached(core, source.clone()).await
             {
+                bytes += svg.len();
                 pictures.insert(
                     source,
                     format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(svg)),
@@ -166,6 +173,7 @@ struct PublicResolver {
     api_path: String,
     targets: HashMap<String, PublicTarget>,
     diagrams: HashMap<String, String>,
+    diagram_bytes_left: Cell<usize>,
 }
 
 impl markdown::Resolver for PublicResolver {
@@ -183,6 +191,8 @@ impl markdown::Resolver for PublicResolver {
     }
 
     fn diagram(&self, source: &str) -> Option<String> {
-        self.diagrams.get(source).cloned()
+        let picture = self.diagrams.get(source)?;
+        self.diagram_bytes_left.set(self.diagram_bytes_left.get().checked_sub(picture.len())?);
+        Some(picture.clone())
     }
 }

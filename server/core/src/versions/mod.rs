@@ -52,7 +52,7 @@ pub async fn get(core: &Core, actor: &Actor, id: NoteId, seq: u32) -> Result<Ver
 pub async fn save(core: &Core, actor: &Actor, id: NoteId, new: NewVersion) -> Result<SavedVersion> {
     let name = text::optional_label(new.name.as_deref(), MAX_NAME_CHARS)?;
     authorize_change(core, actor, id).await?;
-    live::settle_note(core, id).await?;
+    live::settle_notes(core, &[id]).await?;
     let writer = Writer::open(core, id).await?;
     let (text, mut tx) = (writer.text(), core.db.begin().await?);
     let head = Head::lock(&mut tx, id).await?;
@@ -123,7 +123,7 @@ pub async fn apply(
     request: VersionApplication,
 ) -> Result<AppliedVersion> {
     authorize_change(core, actor, id).await?;
-    live::settle_note(core, id).await?;
+    live::settle_notes(core, &[id]).await?;
     let (db, mut writer) = (&mut core.db.reader(), Writer::open(core, id).await?);
     let (version, text) = text_of(db, id, seq).await?;
     ensure(version == request.version_id, Code::VersionMismatch)?;
