@@ -119,12 +119,12 @@ impl Document {
         if may_open_front_matter && self.lines[0].kind != LineKind::FrontMatter {
             return None;
         }
-        // Whether a line starts a block can depend on the next, so the nearest start is not safe.
-        let mut starts_above =
-            (0..edited.start).rev().filter(|&index| self.lines[index].is_restart);
-        let start = starts_above.nth(1).unwrap_or(0);
+        // Whether a line starts a block can depend on the next, so that one must be unedited too.
+        let start = (0..edited.start.saturating_sub(1))
+            .rfind(|&index| self.lines[index].is_restart)
+            .unwrap_or(0);
         let mut reach = 1;
-        let parsed = loop {
+        let mut parsed = loop {
             let mut starts_below =
                 (edited.end..count).filter(|&index| self.lines[index].is_restart);
             let end = starts_below.nth(reach - 1).map_or(count, |index| count.min(index + 2));
@@ -144,19 +144,25 @@ impl Document {
             reach *= 4;
         };
 
-        let restyled = start..start + parsed.len();
+        let reparsed = start..start + parsed.len();
         let before = self.lines[start..edited.start]
             .iter()
             .chain(removed)
-            .chain(&self.lines[edited.end..restyled.end]);
+            .chain(&self.lines[edited.end..reparsed.end]);
         if !before
             .filter_map(|line| line.definition.as_ref())
             .eq(parsed.iter().filter_map(|line| line.definition.as_ref()))
         {
             return None;
         }
-        self.lines.splice(restyled.clone(), parsed);
-        self.lines[start].is_restart = start > 0;
+        parsed[0].is_restart = start > 0;
+        // The last line of a formula shows the whole of it, so it changes with any other.
+        let differs = |index: &usize| {
+            let line = &parsed[index - start];
+            edited.contains(index) || line.kind == LineKind::Math || *line != self.lines[*index]
+        };
+        let restyled = reparsed.clone().find(differs)?..reparsed.clone().rfind(differs)? + 1;
+        self.lines.splice(reparsed, parsed);
         Some(restyled)
     }
 
@@ -207,7 +213,7 @@ mod tests {
         for line in [1, 6, 401, 406, 1000] {
             let offset = document.text.line_end(line);
             let damage = document.apply(&Change::replace(offset..offset, "x")).unwrap();
-            assert!(damage.restyled.len() <= 12, "{damage:?}");
+            assert!(damage.restyled.len() <= 4, "{damage:?}");
         }
         assert_eq!(document.link_at(document.text.line_start(406) + 15), Some("/a"));
     }

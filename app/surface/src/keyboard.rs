@@ -71,6 +71,23 @@ impl Keyboard {
 }
 
 impl View {
+    /// Notes a key that only types a character, which needs no update before its `beforeinput`.
+    /// Returns whether it is one.
+    pub fn note_typing_key(&mut self, event: &KeyboardEvent) -> bool {
+        let is_plain = !self.composition.is_active()
+            && !event.ctrl_key()
+            && !event.meta_key()
+            && event.key().chars().count() == 1;
+        self.keyboard.follows_key = is_plain;
+        if is_plain {
+            self.keyboard.lets_tab_leave = false;
+            self.keyboard.holds_shift = false;
+            self.set_typing(!self.keyboard.is_on_screen);
+            self.pointer.is_selecting = false;
+        }
+        is_plain
+    }
+
     pub fn on_key_down(&mut self, event: &KeyboardEvent) {
         self.keyboard.holds_shift = event.shift_key();
         self.keyboard.vertical_move = None;
@@ -80,7 +97,6 @@ impl View {
         }
         self.end_composition();
         let chord = self.keyboard.chord(event);
-        self.keyboard.follows_key = event.key().chars().count() == 1 && !chord.starts_with("Mod-");
         let lets_tab_leave = self.keyboard.lets_tab_leave || !self.is_editable;
         self.keyboard.lets_tab_leave =
             chord == "Escape" || (lets_tab_leave && chord == "Shift-Shift");
@@ -113,6 +129,7 @@ impl View {
 
     pub fn on_before_input(&mut self, event: &InputEvent) {
         self.keyboard.landing = None;
+        self.keyboard.vertical_move = None;
         let follows_key = std::mem::take(&mut self.keyboard.follows_key);
         let kind = event.input_type();
         let (text, selection) = (self.editor.document().text(), self.editor.selection());

@@ -83,6 +83,7 @@ impl View {
     }
 
     pub fn on_pointer_move(&mut self, event: &PointerEvent) {
+        self.set_typing(false);
         if let Some(resize) = &mut self.pointer.resize {
             let width = (resize.width_at_zero + f64::from(event.client_x())) as u32;
             dom::set_attribute(

@@ -211,12 +211,30 @@ fn handler<E: JsCast + 'static>(
     }
 }
 
+fn key_handler(shared: &Weak<Shared>) -> impl Fn(Event) + use<> {
+    let (update, shared) = (handler(shared, View::on_key_down), shared.clone());
+    move |event| {
+        let Some(shared) = shared.upgrade() else { return };
+        let only_types = shared
+            .view
+            .try_borrow_mut()
+            .is_ok_and(|mut view| view.note_typing_key(event.unchecked_ref()));
+        if !only_types {
+            update(event);
+        }
+    }
+}
+
 fn listeners(shared: &Weak<Shared>, content: &EventTarget) -> Vec<Listener> {
     let (window, document) = (dom::window(), dom::document());
     let only_read = |_: &mut View, _: &JsValue| ();
     let measure = |view: &mut View, _: &JsValue| view.timers.measure.before_next_paint();
+    let scrolled = |view: &mut View, _: &JsValue| {
+        view.is_typing = false;
+        view.timers.measure.before_next_paint();
+    };
     let mut listeners = vec![
-        Listener::new(content, "keydown", handler(shared, View::on_key_down)),
+        Listener::new(content, "keydown", key_handler(shared)),
         Listener::new(content, "beforeinput", handler(shared, View::on_before_input)),
         Listener::new(content, "compositionstart", handler(shared, View::on_composition_start)),
         Listener::new(content, "compositionend", handler(shared, View::on_composition_end)),
@@ -235,7 +253,7 @@ fn listeners(shared: &Weak<Shared>, content: &EventTarget) -> Vec<Listener> {
         Listener::new(content, "blur", handler(shared, View::on_blur)),
         Listener::new(&document, "mouseup", handler(shared, View::on_mouse_up)),
         Listener::new(&document, "selectionchange", handler(shared, only_read)),
-        Listener::capturing(&window, "scroll", handler(shared, measure)),
+        Listener::capturing(&window, "scroll", handler(shared, scrolled)),
         Listener::new(&window, "resize", handler(shared, measure)),
     ];
     let keyboard = window.visual_viewport();

@@ -41,6 +41,7 @@ pub(crate) struct View {
     pub has_focus: bool,
     /// The lines on or near the screen.
     pub window: Range<usize>,
+    pub is_typing: bool,
     /// Whether to bring the caret into view at the end of this update.
     pub scroll: Option<Align>,
     /// The browser's selection as last read or written.
@@ -104,6 +105,7 @@ impl View {
             is_live: true,
             has_focus: false,
             window: 0..0,
+            is_typing: false,
             scroll: None,
             dom_selection: None,
             dom_points: None,

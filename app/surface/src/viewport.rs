@@ -10,6 +10,8 @@ use crate::view::View;
 /// How far beyond the screen lines are drawn, and how near the drawn edge may come.
 const MARGIN: f64 = 700.0;
 const LEAST_MARGIN: f64 = 250.0;
+/// The browser's work for each keystroke grows with the text in the DOM, so typing draws less.
+const TYPING_MARGIN: f64 = 120.0;
 /// Room kept around the caret for sticky headers and toolbars.
 const CARET_MARGIN: f64 = 72.0;
 /// Guessed heights can be far off, so drawing and measuring may take a few rounds.
@@ -41,16 +43,28 @@ impl View {
                     screen.bottom - content.top + margin,
                 )
             };
-            let (needed, excessive) = (within(LEAST_MARGIN), within(2.0 * MARGIN));
+            let [least, usual] = if self.is_typing {
+                [TYPING_MARGIN / 2.0, TYPING_MARGIN]
+            } else {
+                [LEAST_MARGIN, MARGIN]
+            };
+            let (needed, excessive) = (within(least), within(2.0 * usual));
             let covers = self.window.start <= needed.start && needed.end <= self.window.end;
             if covers && excessive.start <= self.window.start && self.window.end <= excessive.end {
                 break;
             }
-            let window = within(MARGIN);
+            let window = within(usual);
             self.holding_still(|view| view.window = window);
         }
         self.paint_overlay();
         self.notices.push(Notice::Moved);
+    }
+
+    /// Typing lasts until the pointer moves or the note scrolls.
+    pub fn set_typing(&mut self, is_typing: bool) {
+        if std::mem::replace(&mut self.is_typing, is_typing) != is_typing {
+            self.timers.measure.before_next_paint();
+        }
     }
 
     /// Runs `change` and redraws, then scrolls so that the top row is where it was.

@@ -119,7 +119,7 @@ pub fn Menu(session: Session, links: Links, text: NodeRef<Div>) -> impl IntoView
         event.prevent_default();
     };
     Effect::new(move |_| {
-        text.get().map(|text| {
+        text.get().filter(|_| is_open.get()).map(|text| {
             Listener::capturing(&text, "keydown", move |event| on_key(event.unchecked_into()))
         })
     });
