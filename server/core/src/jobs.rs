@@ -7,7 +7,7 @@ use knotwork_model::time::{HOUR, SECOND};
 use crate::{Core, Result, accounts, attachments, live, search, trash, versions};
 
 pub fn start(core: &Core) {
-    repeat(core, SECOND / 2, |core| async move {
+    repeat(core, SECOND / 4, |core| async move {
         log_failure("tending open notes", live::tend(&core).await);
     });
     repeat(core, 2 * SECOND, |core| async move {

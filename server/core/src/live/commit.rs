@@ -11,7 +11,7 @@ use super::room::Room;
 use crate::{Core, Result};
 
 /// The first keystroke after a pause commits at once; those that follow share the next commit.
-const INTERVAL: Duration = Duration::from_millis(100);
+const INTERVAL: Duration = Duration::from_millis(250);
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(crate) async fn commit_continuously(core: Core) {
@@ -67,7 +67,7 @@ pub(super) async fn rooms(core: &Core, rooms: &[Arc<Room>]) -> Result<()> {
             Some(&head) => {
                 // A room that was reloaded meanwhile has other entries pending.
                 if state.pending.first().is_some_and(|first| first.update == entries[0].update) {
-                    state.committed(entries.len(), core.now());
+                    state.committed(entries.len());
                 }
                 if head == state.seq + entries.len() as i64 {
                     state.seq = head;

@@ -84,21 +84,14 @@ impl Analysis {
         if claim.run(tx).await? == 0 {
             return Ok(News::default());
         }
-        let last = sql!(
-            "SELECT author_id, created_at FROM updates WHERE note_id = $1 AND seq = $2",
+        let last_edit = sql!(
+            "UPDATE notes SET edited_at = u.created_at, edited_by = u.author_id,
+                 touched_at = CASE WHEN updated_at > u.created_at THEN updated_at ELSE u.created_at END
+             FROM updates u WHERE id = $1 AND u.note_id = $1 AND u.seq = $2 RETURNING edited_by",
             note,
-            seq
+            seq,
         );
-        let (author, at): (UserId, Timestamp) = last.one(tx).await?;
-        let edit = sql!(
-            "UPDATE notes SET edited_at = $2, edited_by = $3,
-                 touched_at = CASE WHEN updated_at > $2 THEN updated_at ELSE $2 END
-             WHERE id = $1",
-            note,
-            at,
-            author,
-        );
-        edit.run(tx).await?;
+        let author = last_edit.one(tx).await?;
         automatic::note_edits(core, tx, note, self.after_seq, self.rescued.as_deref()).await?;
         sections::store(core, tx, note, &self.sections).await?;
         let links_changed = links::store(tx, note, author, &self.mentions).await?;

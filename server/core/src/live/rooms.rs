@@ -18,8 +18,8 @@ use super::{commit, derive, log};
 use crate::jobs::log_failure;
 use crate::{Core, Result};
 
-/// With the half second between rounds, typing is derived within two seconds.
-const DERIVE_AFTER: Duration = Duration::from_millis(1400);
+/// With the pause between rounds, typing is derived within two seconds.
+const DERIVE_AFTER: Duration = Duration::from_millis(1650);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
 const COMPACT_AFTER_ENTRIES: i64 = 1000;
 

@@ -20,7 +20,7 @@ pub(super) struct State {
     pub seq: i64,
     pub snapshot_seq: i64,
     pub derived_seq: i64,
-    /// When the log first grew past `derived_seq`.
+    /// When the oldest entry past `derived_seq` was typed.
     pub underived_since: Option<Timestamp>,
     /// The encoded size when last measured, and the bytes of updates since.
     measured_bytes: usize,
@@ -125,15 +125,15 @@ impl State {
     }
 
     pub fn relay(&self, message: Message, except: Option<u64>) {
+        const CROWD: usize = 10;
+        let encode = |address| Bytes::from(message.encode(address));
         let mut shared = None;
         for seat in self.seats.iter().filter(|seat| Some(seat.id) != except) {
-            if seat.address == self.address {
-                let frame =
-                    shared.get_or_insert_with(|| Bytes::from(message.encode(&self.address)));
-                seat.outbox.push(frame.clone());
-            } else {
-                seat.send(message);
-            }
+            let frame = match seat.address == self.address {
+                true => shared.get_or_insert_with(|| encode(&self.address)).clone(),
+                false => encode(&seat.address),
+            };
+            seat.outbox.relay(frame, self.seats.len() > CROWD);
         }
     }
 
@@ -149,14 +149,14 @@ impl State {
     }
 
     /// Call when the first `count` pending entries are on disk.
-    pub fn committed(&mut self, count: usize, now: Timestamp) {
-        self.pending.drain(..count.min(self.pending.len()));
+    pub fn committed(&mut self, count: usize) {
+        let oldest = self.pending.drain(..count.min(self.pending.len())).next();
         self.statuses
             .iter_mut()
             .for_each(|status| status.after = status.after.saturating_sub(count));
         self.send_due_statuses();
         self.set_storage_failing(false);
-        self.underived_since.get_or_insert(now);
+        self.underived_since = self.underived_since.or(oldest.map(|entry| entry.at));
     }
 
     pub fn set_storage_failing(&mut self, failing: bool) {

@@ -88,7 +88,7 @@ impl Writer {
 
         self.backup = None;
         self.state.seq = head;
-        self.state.committed(entries.len() - 1, core.now());
+        self.state.committed(entries.len() - 1);
         self.state.derived(&analysis, head, core.now());
         self.state.relay(Message::Update(&entry.update), None);
         drop(self);
