@@ -4,6 +4,7 @@
 //! database, so one- and two-character queries and every script work alike on both engines.
 //! A note that is being edited is left out until it goes quiet, and is searched directly.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -15,6 +16,9 @@ use crate::{Core, Result};
 
 const QUIET: Duration = Duration::from_secs(10);
 const SLICE: Duration = Duration::from_millis(50);
+/// The lengths indexed within a word. Nearly every note has a rare word's runs of three, so those
+/// of five are needed to find it; those of four would add a third to the index, and little else.
+const WORD_RUNS: [usize; 4] = [1, 2, 3, 5];
 /// A query needs only enough grams to narrow it down.
 const MAX_QUERY_GRAMS: usize = 12;
 
@@ -75,36 +79,37 @@ pub async fn index_quiet_notes(core: &Core) -> Result<()> {
     if has_indexed { core.db.tidy_grams().await } else { Ok(()) }
 }
 
-/// Grams that every text containing all of `terms` has.
+/// Grams that every text containing all of `terms` has. The longest narrow a search the most.
 pub(super) fn grams_of_query(terms: &[String]) -> Vec<u32> {
-    let mut grams = Vec::new();
-    for term in terms {
-        let chars: Vec<_> = term.chars().collect();
-        grams.splice(0..0, long_grams(&chars));
-        for word in chars.split(|&c| c == ' ').filter(|word| !word.is_empty()) {
-            grams.extend(word.windows(word.len().min(3)).map(hash));
+    let terms: Vec<Vec<_>> = terms.iter().map(|term| term.chars().collect()).collect();
+    let mut runs = Vec::new();
+    for term in &terms {
+        runs.extend(junctions(term));
+        for word in term.split(|&c| c == ' ') {
+            let longest = WORD_RUNS.into_iter().rfind(|&length| length <= word.len());
+            runs.extend(longest.into_iter().flat_map(|length| word.windows(length)));
         }
     }
-    grams.truncate(MAX_QUERY_GRAMS);
-    grams
+    runs.sort_by_key(|run| Reverse(run.len()));
+    runs.into_iter().take(MAX_QUERY_GRAMS).map(hash).collect()
 }
 
 fn grams_of_note(text: &str) -> Vec<u32> {
     let chars: Vec<_> = text.chars().collect();
     let words: HashSet<_> = chars.split(|&c| c == ' ').collect();
-    let short = words
+    let in_words = words
         .into_iter()
-        .flat_map(|word| (1..=3).flat_map(|length| word.windows(length).map(hash)));
-    let mut grams: Vec<_> = short.chain(long_grams(&chars)).collect();
+        .flat_map(|word| WORD_RUNS.into_iter().flat_map(|length| word.windows(length)));
+    let mut grams: Vec<_> = in_words.chain(junctions(&chars)).map(hash).collect();
     grams.sort_unstable();
     grams.dedup();
     grams
 }
 
-/// A third of the runs of five, chosen by content. They tell apart words and phrases whose short
-/// grams are all common.
-fn long_grams(chars: &[char]) -> impl Iterator<Item = u32> {
-    chars.windows(5).map(hash).filter(|gram| gram % 3 == 0)
+/// Each space with the two characters before it, and the two and the four after. These tell a
+/// phrase from its words.
+fn junctions(chars: &[char]) -> impl Iterator<Item = &[char]> {
+    chars.windows(5).chain(chars.windows(7)).filter(|run| run[2] == ' ')
 }
 
 /// These values are stored, so changing this needs a migration that marks every note changed.
