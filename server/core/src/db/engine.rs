@@ -166,9 +166,12 @@ async fn postgres_pool(url: &str) -> anyhow::Result<AnyPool> {
         .acquire_timeout(Duration::from_secs(10))
         .test_before_acquire(false)
         // Every query has an index. Without this, a young table's small size wins a plan that
-        // reads all of it, and the plan is kept while the table grows.
+        // reads all of it, and the plan is kept while the table grows. Long joins are written in
+        // their best order, and searching for another takes longer than running them.
         .after_connect(|connection, _| {
-            let settings = sqlx::raw_sql("SET enable_seqscan = off; SET jit = off");
+            let settings = sqlx::raw_sql(
+                "SET enable_seqscan = off; SET jit = off; SET join_collapse_limit = 3",
+            );
             Box::pin(async move { settings.execute(connection).await.map(drop) })
         })
         // Only a connection that has sat idle is worth a round trip to check.

@@ -27,23 +27,29 @@ pub(crate) struct Found {
 
 /// The start of a query for `read`, with the actor as `$1`. Continue it with a condition on `n`.
 pub(crate) fn select(actor: &Actor) -> Query {
-    sql!(
+    select_from(actor, |query| query.then("notes n")).then("WHERE ")
+}
+
+/// As `select`, but `source` says where `n` comes from, and there is no `WHERE`.
+pub(crate) fn select_from(actor: &Actor, source: impl FnOnce(Query) -> Query) -> Query {
+    let columns = sql!(
         "SELECT n.id, n.space_id, n.folder_id, n.title, n.slug, n.slug_is_custom, n.prev_slug,
              n.created_at, n.updated_at, n.edited_at, n.trashed_at, editor.handle AS editor_handle,
              owner.id AS owner_id, owner.handle AS owner_handle, g.id AS group_id,
              g.name AS group_name, s.role AS share_role, s.folder_id AS share_folder_id, r.rights,
              d.size_bytes + (SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM uploads
                  WHERE note_id = n.id) AS size_bytes
-         FROM notes n
-         JOIN documents d ON d.note_id = n.id
+         FROM ",
+        actor.id(),
+    );
+    source(columns).then(
+        " JOIN documents d ON d.note_id = n.id
          LEFT JOIN users owner ON owner.id = n.space_id
          LEFT JOIN users editor ON editor.id = n.edited_by
          LEFT JOIN user_groups g ON g.id = n.space_id
          LEFT JOIN shares s ON s.note_id = n.id AND s.user_id = $1
          LEFT JOIN members m ON m.user_id = $1 AND m.group_id = n.space_id
-         LEFT JOIN roles r ON r.id = m.role_id
-         WHERE ",
-        actor.id(),
+         LEFT JOIN roles r ON r.id = m.role_id ",
     )
 }
 

@@ -32,12 +32,16 @@ pub async fn list(core: &Core, actor: &Actor, request: NoteQuery) -> Result<Page
     // One more than the page holds shows whether another follows.
     let fetched = limit.map_or(i64::MAX, |limit| i64::from(limit) + 1);
 
-    let mut query =
-        access::select(actor).bind(&touched_at).bind(&id).bind(&fetched).then("n.id IN (");
-    for (index, source) in sources(db, actor, &request).await?.into_iter().enumerate() {
-        query = source.select(query.then(if index == 0 { "" } else { " UNION ALL " }));
-    }
-    let query = query.then(") ORDER BY n.touched_at DESC, n.id DESC LIMIT $4");
+    let sources = sources(db, actor, &request).await?;
+    // The page's ids lead the joins. As an `IN`, PostgreSQL would join every note and filter last.
+    let query = access::select_from(actor, |query| {
+        let mut query = query.bind(&touched_at).bind(&id).bind(&fetched).then("(");
+        for (index, source) in sources.into_iter().enumerate() {
+            query = source.select(query.then(if index == 0 { "" } else { " UNION ALL " }));
+        }
+        query.then(") listed JOIN notes n ON n.id = listed.id")
+    });
+    let query = query.then("ORDER BY n.touched_at DESC, n.id DESC LIMIT $4");
     let found = access::read(db, actor, query).await?.into_iter();
     let mut notes: Vec<_> =
         found.map(|found| Note { size_bytes: Some(found.size_bytes), ..found.note }).collect();
