@@ -97,7 +97,8 @@ async fn search_follows_edits_and_access(site: Site) {
     site.pass(MINUTE).await;
     admin.share(&note, &guest, "editor").await;
     Tab::open(&site, &guest, &note).await.replace(0..6, "after").await;
-    site.pass(2 * SECOND).await;
+    // No job runs here, as none would while the typing went on.
+    site.advance(2 * SECOND);
     for person in [admin, &guest] {
         assert_eq!(
             [titles(person, "before", "").await, titles(person, "after", "").await],

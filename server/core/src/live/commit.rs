@@ -11,7 +11,7 @@ use super::room::Room;
 use crate::{Core, Result};
 
 /// The first keystroke after a pause commits at once; those that follow share the next commit.
-const INTERVAL: Duration = Duration::from_millis(250);
+const INTERVAL: Duration = Duration::from_millis(400);
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(crate) async fn commit_continuously(core: Core) {

@@ -163,6 +163,11 @@ async fn store_in_slices(core: &Core, batch: &[(&Arc<Room>, i64, Analysis)]) -> 
 }
 
 impl State {
+    /// How long typing has waited to be derived.
+    pub(super) fn lag(&self, now: Timestamp) -> Duration {
+        self.underived_since.map_or(Duration::ZERO, |since| now.since(since))
+    }
+
     pub(super) fn derived(&mut self, analysis: &Analysis, seq: i64, now: Timestamp) {
         self.rescued.take_if(|_| analysis.rescued.is_some());
         self.derived_seq = self.derived_seq.max(seq);

@@ -164,7 +164,8 @@ fn accept(
     let record = |state: &mut State, update: Vec<u8>, except| {
         state.relay(Message::Update(&update), except);
         state.grow(update.len());
-        state.pending.push(Entry { update, author, at: core.now() });
+        state.typed_at = core.now();
+        state.pending.push(Entry { update, author, at: state.typed_at });
     };
     if let Some(update) = applied {
         record(state, update, Some(seat));

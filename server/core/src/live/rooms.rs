@@ -18,8 +18,11 @@ use super::{commit, derive, log};
 use crate::jobs::log_failure;
 use crate::{Core, Result};
 
-/// With the pause between rounds, typing is derived within two seconds.
-const DERIVE_AFTER: Duration = Duration::from_millis(1650);
+/// What is derived may lag typing by this much before a reader waits for it to catch up.
+const DERIVE_AFTER: Duration = Duration::from_millis(1500);
+/// While nobody asks, deriving waits for a pause in the typing, but not for ever.
+const PAUSE: Duration = Duration::from_secs(1);
+const DERIVE_WITHOUT_PAUSE_AFTER: Duration = Duration::from_secs(10);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
 const COMPACT_AFTER_ENTRIES: i64 = 1000;
 
@@ -90,7 +93,8 @@ pub async fn tend(core: &Core) -> Result<()> {
     for room in core.rooms.all() {
         let Ok(mut state) = room.state.try_lock() else { continue };
         total_bytes += state.size();
-        if state.underived_since.is_some_and(|since| now.since(since) >= DERIVE_AFTER) {
+        let is_paused = now.since(state.typed_at) >= PAUSE;
+        if state.lag(now) >= if is_paused { DERIVE_AFTER } else { DERIVE_WITHOUT_PAUSE_AFTER } {
             due.push(room.clone());
         }
         if state.derived_seq - state.snapshot_seq >= COMPACT_AFTER_ENTRIES {
@@ -118,6 +122,14 @@ pub async fn tend(core: &Core) -> Result<()> {
         }
     }
     outcome
+}
+
+/// Call before reading links, searchable text or last edits, which are then under two seconds
+/// old. If storage is failing, the reader still gets what it holds.
+pub(crate) async fn derive_overdue(core: &Core) {
+    let (now, mut rooms) = (core.now(), core.rooms.all());
+    rooms.retain(|room| room.state.try_lock().is_ok_and(|state| state.lag(now) >= DERIVE_AFTER));
+    log_failure("deriving notes", derive::rooms(core, &rooms).await);
 }
 
 /// Brings storage and everything derived up to date with those of the notes that are open.

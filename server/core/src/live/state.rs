@@ -22,6 +22,7 @@ pub(super) struct State {
     pub derived_seq: i64,
     /// When the oldest entry past `derived_seq` was typed.
     pub underived_since: Option<Timestamp>,
+    pub typed_at: Timestamp,
     /// The encoded size when last measured, and the bytes of updates since.
     measured_bytes: usize,
     added_bytes: usize,
@@ -69,6 +70,7 @@ impl State {
             snapshot_seq: 0,
             derived_seq: 0,
             underived_since: None,
+            typed_at: Timestamp::default(),
             measured_bytes: 0,
             added_bytes: 0,
             pending: Vec::new(),

@@ -24,6 +24,7 @@ from_row!(Link { key, id, title });
 from_row!(Backlink { id, title, slug, owner_handle, group_id });
 
 pub async fn list(core: &Core, actor: &Actor, id: NoteId) -> Result<Links> {
+    live::derive_overdue(core).await;
     let (db, visible) = (&mut core.db.reader(), visible_to("$2"));
     access::readable(db, actor, id).await?;
     let links = sql!(
@@ -38,6 +39,7 @@ pub async fn list(core: &Core, actor: &Actor, id: NoteId) -> Result<Links> {
 }
 
 pub async fn backlinks(core: &Core, actor: &Actor, id: NoteId) -> Result<Backlinks> {
+    live::derive_overdue(core).await;
     let (db, visible) = (&mut core.db.reader(), visible_to("$2"));
     access::readable(db, actor, id).await?;
     let backlinks = sql!(

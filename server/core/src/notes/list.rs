@@ -8,7 +8,7 @@ use knotwork_model::notes::{Note, NoteQuery};
 use super::access;
 use crate::db::{Conn, Query};
 use crate::error::{ensure, in_range};
-use crate::{Actor, Core, Result, folders, spaces};
+use crate::{Actor, Core, Result, folders, live, spaces};
 
 pub struct Page {
     pub notes: Vec<Note>,
@@ -25,6 +25,7 @@ enum Source {
 }
 
 pub async fn list(core: &Core, actor: &Actor, request: NoteQuery) -> Result<Page> {
+    live::derive_overdue(core).await;
     let db = &mut core.db.reader();
     let limit = request.limit.map(|limit| in_range("limit", limit, 1..=1000)).transpose()?;
     let (touched_at, id) =

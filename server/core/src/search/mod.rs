@@ -19,7 +19,7 @@ use crate::db::Conn;
 use crate::error::{ensure, in_range};
 use crate::notes::access;
 use crate::rates::Budget;
-use crate::{Actor, Core, Result, spaces};
+use crate::{Actor, Core, Result, live, spaces};
 
 /// How many of the newest notes are read before the index is asked.
 const PROBE: usize = 48;
@@ -45,6 +45,7 @@ pub async fn search(core: &Core, actor: &Actor, query: SearchQuery) -> Result<Se
     if phrase.trim().is_empty() {
         return Ok(SearchResults { hits: Vec::new(), next_cursor: None });
     }
+    live::derive_overdue(core).await;
     let db = &mut core.db.reader();
     let scan =
         Scan { core, actor, spaces: spaces::of(db, actor).await?, phrase: &phrase, terms: &terms };
