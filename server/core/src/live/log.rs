@@ -54,14 +54,13 @@ pub(super) async fn append(
     tx: &mut Conn,
     batches: &[(NoteId, &[Entry])],
 ) -> Result<HashMap<NoteId, i64>> {
-    const ROWS_PER_STATEMENT: usize = 64;
     let mut by_length: HashMap<usize, Vec<NoteId>> = HashMap::new();
     for (note, entries) in batches {
         by_length.entry(entries.len()).or_default().push(*note);
     }
     let mut heads = HashMap::new();
     for (length, notes) in by_length {
-        for notes in notes.chunks(ROWS_PER_STATEMENT) {
+        for notes in statements(&notes) {
             let advance =
                 sql!("UPDATE documents SET head_seq = head_seq + $1 WHERE note_id IN ", length);
             let advance = advance.list(notes).then(" RETURNING note_id, head_seq");
@@ -78,7 +77,7 @@ pub(super) async fn append(
                 .map(|(seq, entry)| (note, seq, entry)),
         );
     }
-    for rows in rows.chunks(ROWS_PER_STATEMENT) {
+    for rows in statements(&rows) {
         let rows = rows.iter().map(|(note, seq, entry)| -> [&dyn Param; 5] {
             [note, seq, &entry.author, &entry.at, &entry.update]
         });
@@ -112,4 +111,10 @@ pub(super) async fn compact(tx: &mut Conn, note: NoteId, seq: i64, state: Vec<u8
     snapshot.run(tx).await?;
     sql!("DELETE FROM updates WHERE note_id = $1 AND seq <= $2", note, seq).run(tx).await?;
     Ok(true)
+}
+
+/// Splits rows into a few fixed counts, since a statement of a new length must be parsed afresh,
+/// which costs more than running it.
+fn statements<T>(mut rows: &[T]) -> impl Iterator<Item = &[T]> {
+    std::iter::from_fn(move || rows.split_off(..1 << rows.len().min(64).checked_ilog2()?))
 }
