@@ -84,6 +84,8 @@ impl View {
             self.keyboard.holds_shift = false;
             self.set_typing(!self.keyboard.is_on_screen);
             self.pointer.is_selecting = false;
+        } else if event.key().starts_with("Page") {
+            self.set_typing(false);
         }
         is_plain
     }

@@ -229,10 +229,7 @@ fn listeners(shared: &Weak<Shared>, content: &EventTarget) -> Vec<Listener> {
     let (window, document) = (dom::window(), dom::document());
     let only_read = |_: &mut View, _: &JsValue| ();
     let measure = |view: &mut View, _: &JsValue| view.timers.measure.before_next_paint();
-    let scrolled = |view: &mut View, _: &JsValue| {
-        view.is_typing = false;
-        view.timers.measure.before_next_paint();
-    };
+    let stop_typing = |view: &mut View, _: &JsValue| view.set_typing(false);
     let mut listeners = vec![
         Listener::new(content, "keydown", key_handler(shared)),
         Listener::new(content, "beforeinput", handler(shared, View::on_before_input)),
@@ -253,7 +250,8 @@ fn listeners(shared: &Weak<Shared>, content: &EventTarget) -> Vec<Listener> {
         Listener::new(content, "blur", handler(shared, View::on_blur)),
         Listener::new(&document, "mouseup", handler(shared, View::on_mouse_up)),
         Listener::new(&document, "selectionchange", handler(shared, only_read)),
-        Listener::capturing(&window, "scroll", handler(shared, scrolled)),
+        Listener::capturing(&window, "scroll", handler(shared, measure)),
+        Listener::capturing(&window, "wheel", handler(shared, stop_typing)),
         Listener::new(&window, "resize", handler(shared, measure)),
     ];
     let keyboard = window.visual_viewport();

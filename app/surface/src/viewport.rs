@@ -60,7 +60,8 @@ impl View {
         self.notices.push(Notice::Moved);
     }
 
-    /// Typing lasts until the pointer moves or the note scrolls.
+    /// Typing lasts until the person moves the pointer or scrolls. A scroll event cannot tell
+    /// that, since drawing fewer lines can itself cause one.
     pub fn set_typing(&mut self, is_typing: bool) {
         if std::mem::replace(&mut self.is_typing, is_typing) != is_typing {
             self.timers.measure.before_next_paint();
