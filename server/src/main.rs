@@ -58,6 +58,7 @@ async fn serve(config: Config) -> anyhow::Result<()> {
         data_dir: config.data_dir,
         database_url: config.database_url,
         note_max_bytes: config.note_max_bytes,
+        public_url: public_url.clone(),
         world: Arc::new(SystemWorld),
     })
     .await?;
@@ -76,11 +77,7 @@ async fn serve(config: Config) -> anyhow::Result<()> {
         }
         None => println!("Knotwork is running at {public_url}"),
     }
-    let api = Api {
-        core: core.clone(),
-        public_url: public_url.into(),
-        trust_proxy: config.trust_proxy.into(),
-    };
+    let api = Api { core: core.clone(), trust_proxy: config.trust_proxy.into() };
     let site = pages::router().merge(public_pages::router()).merge(assets::router());
     let app = knotwork_api::router(api, site).into_make_service_with_connect_info::<SocketAddr>();
     // A keystroke should not wait for the next one. Without this it is only slower.

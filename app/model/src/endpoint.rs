@@ -37,6 +37,7 @@ responses! {
     pub struct File;
 
     /// Stands for a response that is a stream of server-sent events.
+    #[cfg_attr(feature = "schema", schemars(inline, extend("contentMediaType" = "text/event-stream")))]
     pub struct Events<T>(T);
 }
 

@@ -45,13 +45,25 @@ macro_rules! ids {
 }
 
 ids! {
+    ActivityId,
+    AiActionId,
+    AiModelId,
+    AiProviderId,
+    ConnectionId,
     EditId,
     FolderId,
     GroupId,
+    IdentityId,
     InviteId,
     LimitChangeId,
     NoteId,
+    OperationId,
+    /// A group, a folder, a thread or a note, as a grant names it.
+    PlaceId,
     PlanId,
+    /// A sign-in service.
+    ProviderId,
+    RequestId,
     RoleId,
     /// What holds notes, folders and a storage plan. It has the id of its person or group.
     SpaceId,

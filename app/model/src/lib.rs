@@ -4,6 +4,7 @@
 mod macros;
 
 pub mod accounts;
+pub mod ai;
 pub mod content;
 pub mod endpoint;
 pub mod endpoints;

@@ -117,6 +117,8 @@ responses! {
         /// The note changed, appeared or went out of reach.
         Note { id: NoteId },
         Folders,
+        Connections,
+        Reminders,
         /// Anything may have changed: groups, roles, or many notes at once.
         Everything,
     }

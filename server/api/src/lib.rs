@@ -22,12 +22,10 @@ pub use error::{ApiError, matches_etag};
 use knotwork_core::Core;
 use knotwork_model::error::Code;
 pub use proxy::TrustProxy;
-use url::Url;
 
 #[derive(Clone)]
 pub struct Api {
     pub core: Core,
-    pub public_url: Arc<Url>,
     pub trust_proxy: Arc<TrustProxy>,
 }
 

@@ -1,8 +1,7 @@
 //! The OpenAPI document, generated from the endpoints' types.
 
-use knotwork_model::endpoint::{Endpoint, Events, File, SiteAdmin};
+use knotwork_model::endpoint::{Endpoint, File, SiteAdmin};
 use knotwork_model::error::Refusal;
-use knotwork_model::notes::Change;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
@@ -40,9 +39,6 @@ impl Document {
         let response = match () {
             () if is::<E::Response, ()>() => None,
             () if is::<E::Response, File>() => Some(content("*/*", Schema::default())),
-            () if is::<E::Response, Events<Change>>() => {
-                Some(content("text/event-stream", self.responses.subschema_for::<Change>()))
-            }
             () => Some(content(JSON, self.responses.subschema_for::<E::Response>())),
         };
         let operation = Operation {
@@ -118,7 +114,10 @@ struct Operation {
 
 const JSON: &str = "application/json";
 
-fn content(media_type: &str, schema: Schema) -> Value {
+/// A schema that names its own media type overrides `usual`.
+fn content(usual: &str, mut schema: Schema) -> Value {
+    let own = schema.remove("contentMediaType");
+    let media_type = own.as_ref().and_then(Value::as_str).unwrap_or(usual);
     json!({ media_type: { "schema": schema } })
 }
 

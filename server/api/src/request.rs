@@ -110,7 +110,7 @@ async fn screen(
                 .into());
         }
         if header(ORIGIN)
-            .is_some_and(|origin| !is_own_origin(&api.public_url, origin, header(HOST)))
+            .is_some_and(|origin| !is_own_origin(&api.core.public_url, origin, header(HOST)))
         {
             let message = "The request came from another site. If it did not, PUBLIC_URL is wrong.";
             return Err(Code::Forbidden.because(message).into());

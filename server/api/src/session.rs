@@ -24,7 +24,7 @@ impl Api {
             .path("/")
             .http_only(true)
             .same_site(SameSite::Lax)
-            .secure(self.public_url.scheme() == "https")
+            .secure(self.core.public_url.scheme() == "https")
             .max_age(lifetime.try_into().unwrap_or_default())
             .to_string()
     }

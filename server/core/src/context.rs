@@ -9,8 +9,10 @@ use anyhow::Context as _;
 use knotwork_model::time::Timestamp;
 use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
+use reqwest::redirect::Policy;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use url::Url;
 
 use crate::accounts::Hasher;
 use crate::db::Db;
@@ -30,6 +32,7 @@ pub struct Options {
     pub app_secret: String,
     /// Overrides and locks the site limit.
     pub note_max_bytes: Option<i64>,
+    pub public_url: Url,
     pub world: Arc<dyn World>,
 }
 
@@ -49,6 +52,9 @@ pub struct Shared {
     pub(crate) rooms: Rooms,
     pub(crate) events: Bus,
     pub(crate) diagrams: Diagrams,
+    /// For the services that an admin has named. It follows no redirect.
+    pub(crate) http: reqwest::Client,
+    pub public_url: Url,
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
     /// Work that must finish before the server exits.
@@ -73,6 +79,8 @@ impl Core {
             rooms: Rooms::default(),
             events: Bus::default(),
             diagrams: Diagrams::default(),
+            http: reqwest::Client::builder().redirect(Policy::none()).build()?,
+            public_url: options.public_url,
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }));
@@ -96,6 +104,11 @@ impl Core {
 
     pub fn now(&self) -> Timestamp {
         self.world.now()
+    }
+
+    /// The site's address, with no slash at the end.
+    pub fn origin(&self) -> String {
+        self.public_url.origin().ascii_serialization()
     }
 
     pub(crate) fn new_id<T: From<[u8; 16]>>(&self) -> T {

@@ -6,6 +6,8 @@
 mod db;
 
 pub mod accounts;
+mod actor;
+pub mod ai;
 pub mod attachments;
 mod context;
 pub mod diagrams;
@@ -28,7 +30,7 @@ pub mod versions;
 mod workers;
 mod world;
 
-pub use accounts::{Actor, Admin};
+pub use actor::{Actor, Admin};
 pub use context::{Core, Options};
 pub use error::{Error, Result};
 pub use world::{SystemWorld, World};

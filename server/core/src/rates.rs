@@ -13,12 +13,15 @@ use crate::{Core, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Budget {
+    Ai,
     CollabToken,
     ContentRead,
     Diagram,
     Edit,
     Folder,
     LinkToken,
+    OidcCallback,
+    OidcLogin,
     PublicHit,
     PublicLink,
     PublicMiss,
@@ -34,12 +37,13 @@ pub enum Budget {
 impl Budget {
     fn allowance(self, core: &Core) -> (i64, Duration) {
         match self {
+            Self::Ai => (core.limit(Limit::RateAi), MINUTE),
             Self::ContentRead => (core.limit(Limit::RateContentRead), MINUTE),
             Self::Edit => (core.limit(Limit::RateEdit), MINUTE),
             Self::Search => (core.limit(Limit::RateSearch), MINUTE),
             Self::Upload => (core.limit(Limit::RateUpload), 10 * MINUTE),
             Self::CollabToken | Self::Folder | Self::PublicHit => (600, MINUTE),
-            Self::Diagram => (120, MINUTE),
+            Self::Diagram | Self::OidcCallback | Self::OidcLogin => (120, MINUTE),
             Self::LinkToken | Self::PublicMiss | Self::Suggest => (60, MINUTE),
             Self::PublicLink | Self::PublicWidth => (60, 10 * MINUTE),
             Self::PublicUpload => (3000, MINUTE),

@@ -211,6 +211,7 @@ impl Workspace {
             Change::Folders => {
                 api::call(ListFolders).await.map(|list| self.folders.set(list.folders))
             }
+            Change::Connections | Change::Reminders => Ok(()),
             Change::Everything => Box::pin(self.refresh_everything()).await,
         };
         if refreshed.is_err_and(|refusal| refusal.error.code == Code::Unauthorized)

@@ -19,6 +19,7 @@ mod public;
 mod races;
 mod rules;
 mod search;
+mod site;
 mod storage;
 mod trash;
 mod versions;

@@ -7,55 +7,17 @@ pub mod profile;
 pub mod registration;
 pub mod sessions;
 
-use std::ops::Deref;
-
 use knotwork_model::accounts::{Person, User};
 use knotwork_model::error::Code;
-use knotwork_model::id::{SpaceId, UserId};
+use knotwork_model::id::UserId;
 use knotwork_model::text;
-use knotwork_model::time::Timestamp;
 pub(crate) use passwords::Hasher;
 
 use crate::db::{Conn, Row};
-use crate::error::ensure;
-use crate::{Core, Result};
+use crate::{Actor, Core, Result};
 
-/// The signed-in person on whose behalf an operation runs.
-#[derive(Clone)]
-pub struct Actor {
-    pub user: User,
-    /// The hash of the session's token.
-    pub(crate) session: String,
-    pub(crate) session_ends_at: Timestamp,
-}
-
-/// Proof that an actor is a site admin.
-pub struct Admin(Actor);
-
-impl Actor {
-    pub fn id(&self) -> UserId {
-        self.user.id
-    }
-
-    pub fn into_admin(self) -> Result<Admin> {
-        ensure(self.user.is_admin, Code::Forbidden).map(|()| Admin(self))
-    }
-
-    pub(crate) fn space(&self) -> SpaceId {
-        self.id().into()
-    }
-}
-
-impl Deref for Admin {
-    type Target = Actor;
-
-    fn deref(&self) -> &Actor {
-        &self.0
-    }
-}
-
-const USERS: &str = "users u JOIN spaces s ON s.id = u.id";
-const USER_COLUMNS: &str = "u.id, u.email, u.handle, u.display_name, u.is_admin,
+pub(crate) const USERS: &str = "users u JOIN spaces s ON s.id = u.id";
+pub(crate) const USER_COLUMNS: &str = "u.id, u.email, u.handle, u.display_name, u.is_admin,
     u.must_change_password, s.auto_versions,
     CAST(CASE WHEN u.password_hash IS NULL THEN 0 ELSE 1 END AS BIGINT) AS has_password";
 
@@ -71,7 +33,7 @@ from_row!(User {
 });
 from_row!(Person { id, email, display_name });
 
-async fn load(conn: &mut Conn, id: UserId) -> Result<User> {
+pub(crate) async fn load(conn: &mut Conn, id: UserId) -> Result<User> {
     sql!("SELECT {USER_COLUMNS} FROM {USERS} WHERE u.id = $1", id).one(conn).await
 }
 

@@ -8,6 +8,7 @@ use knotwork_model::id::UserId;
 use knotwork_model::limits::Limit;
 use knotwork_model::notes::Change;
 use knotwork_model::text;
+use knotwork_model::time::MINUTE;
 
 use super::lockout::Attempt;
 use super::{Actor, USER_COLUMNS, USERS, passwords};
@@ -77,6 +78,24 @@ pub async fn change_password(
     Ok(sign_in)
 }
 
+/// Proves that the person is at the keyboard: by their password, or by having just signed in.
+pub(crate) async fn confirm_identity(
+    core: &Core,
+    actor: &Actor,
+    address: &str,
+    password: Option<String>,
+) -> Result<()> {
+    if let Some(password) = password {
+        return verify(core, address, &actor.user.email, password).await.map(drop);
+    }
+    let recent = sql!(
+        "SELECT 1 FROM sessions WHERE token_hash = $1 AND created_at > $2",
+        actor.session,
+        core.now() - 10 * MINUTE,
+    );
+    ensure(recent.exists(&mut core.db.reader()).await?, Code::IdentityUnconfirmed)
+}
+
 /// The actor of a session that is still valid.
 pub(crate) async fn resume(core: &Core, session: &str) -> Result<Option<Actor>> {
     let query = sql!(
@@ -88,7 +107,7 @@ pub(crate) async fn resume(core: &Core, session: &str) -> Result<Option<Actor>> 
     );
     let Some(row) = query.rows(&mut core.db.reader()).await?.pop() else { return Ok(None) };
     let (user, session_ends_at) = (User::from_row(&row)?, row.get("expires_at")?);
-    Ok(Some(Actor { user, session: session.to_owned(), session_ends_at }))
+    Ok(Some(Actor::signed_in(user, session.to_owned(), session_ends_at)))
 }
 
 /// Commits `tx` with a new session in it.
@@ -96,10 +115,11 @@ pub(super) async fn start(core: &Core, mut tx: Conn, id: UserId) -> Result<SignI
     let token = core.world.token();
     let lifetime = Duration::from_secs(core.limit(Limit::SessionTtlSeconds) as u64);
     let session = sql!(
-        "INSERT INTO sessions (token_hash, user_id, expires_at) VALUES ($1, $2, $3)",
+        "INSERT INTO sessions (token_hash, user_id, expires_at, created_at) VALUES ($1, $2, $3, $4)",
         secret::hash(&token),
         id,
         core.now() + lifetime,
+        core.now(),
     );
     session.run(&mut tx).await?;
     let user = super::load(&mut tx, id).await?;

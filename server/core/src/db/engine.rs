@@ -132,7 +132,12 @@ impl Db {
             Engine::Sqlite => file!("sqlite/0002_search.sql"),
             Engine::Postgres => file!("postgres/0002_search.sql"),
         };
-        let migrations = [("schema", file!("0001_schema.sql")), ("search", search)];
+        let migrations = [
+            ("schema", file!("0001_schema.sql")),
+            ("search", search),
+            ("accounts", file!("0003_accounts.sql")),
+            ("assistants", file!("0004_assistants.sql")),
+        ];
         let numbered = (1..).zip(migrations).map(|(version, (name, sql))| {
             Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
         });

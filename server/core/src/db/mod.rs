@@ -3,8 +3,9 @@
 #[macro_use]
 mod query;
 mod engine;
+#[macro_use]
 mod value;
 
 pub(crate) use engine::Db;
 pub(crate) use query::{Conn, FromRow, Query, Row};
-pub(crate) use value::{Column, Param};
+pub(crate) use value::{Column, Param, Value};

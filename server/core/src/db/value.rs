@@ -48,34 +48,50 @@ pub(crate) trait Column: Sized {
 
 macro_rules! stored {
     ($variant:ident($raw:ty), |$own:ident| $write:expr, |$stored:ident| $read:expr; $($kind:ty),*) => {$(
-        impl Param for $kind {
-            fn value(&self) -> Value {
+        impl $crate::db::Param for $kind {
+            fn value(&self) -> $crate::db::Value {
                 let $own = self;
-                Value::$variant(Some($write))
+                $crate::db::Value::$variant(Some($write))
             }
         }
 
-        impl Param for Option<$kind> {
-            fn value(&self) -> Value {
-                self.as_ref().map_or(Value::$variant(None), Param::value)
+        impl $crate::db::Param for Option<$kind> {
+            fn value(&self) -> $crate::db::Value {
+                self.as_ref().map_or($crate::db::Value::$variant(None), $crate::db::Param::value)
             }
         }
 
-        impl Column for $kind {
-            fn read(row: &AnyRow, index: usize) -> anyhow::Result<Self> {
-                let $stored: $raw = row.try_get(index)?;
+        impl $crate::db::Column for $kind {
+            fn read(row: &sqlx::any::AnyRow, index: usize) -> anyhow::Result<Self> {
+                let $stored: $raw = sqlx::Row::try_get(row, index)?;
                 Ok($read)
             }
         }
     )*};
 }
 
+/// Stores enums from `words!` as their word.
+macro_rules! stored_words {
+    ($($kind:ty),*) => {
+        stored!(Text(&str), |word| <&str>::from(word).to_owned(), |text| text.parse()?; $($kind),*);
+    };
+}
+
+/// Stores values that no query looks inside.
+macro_rules! stored_json {
+    ($($kind:ty),*) => {
+        stored!(Text(&str), |value| serde_json::json!(value).to_string(),
+            |text| serde_json::from_str(text)?; $($kind),*);
+    };
+}
+
 stored!(Text(String), |text| text.clone(), |text| text; String);
 stored!(Text(&str), |id| id.to_string(), |text| text.parse().map_err(anyhow::Error::msg)?;
-    EditId, FolderId, GroupId, InviteId, LimitChangeId, NoteId, PlanId, RoleId, SpaceId, UploadId,
-    UserId, VersionId);
-stored!(Text(&str), |word| <&str>::from(word).to_owned(), |text| text.parse()?;
-    BuiltinRole, Limit, PageWidth, ShareRole, VersionKind);
+    ActivityId, AiActionId, AiModelId, AiProviderId, ConnectionId, EditId, FolderId, GroupId,
+    IdentityId, InviteId, LimitChangeId, NoteId, OperationId, PlaceId, PlanId, ProviderId, RequestId,
+    RoleId, SpaceId, UploadId, UserId, VersionId);
+stored_words!(BuiltinRole, Limit, PageWidth, ShareRole, VersionKind);
+stored_json!(Vec<String>);
 stored!(Integer(i64), |number| *number, |number| number; i64);
 stored!(Integer(i64), |number| *number as i64, |number| number.try_into()?; u32, usize);
 stored!(Integer(i64), |flag| i64::from(*flag), |number| number != 0; bool);

@@ -18,6 +18,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 pub use tab::Tab;
 use tempfile::TempDir;
 
+pub const ORIGIN: &str = "https://notes.example.com";
 pub const PASSWORD: &str = "a long enough password";
 pub const UNKNOWN_ID: &str = "123e4567-e89b-42d3-a456-426614174000";
 
@@ -77,6 +78,7 @@ impl Storage {
             database_url: Some(self.url.clone()),
             app_secret: app_secret.to_owned(),
             note_max_bytes,
+            public_url: ORIGIN.parse().unwrap(),
             world: self.clock.clone(),
         })
         .await
@@ -166,8 +168,7 @@ impl Site {
 }
 
 fn router(core: &Core) -> Router {
-    let public_url = Arc::new("https://notes.example.com".parse().unwrap());
-    let api = Api { core: core.clone(), public_url, trust_proxy: Arc::new(TrustProxy::Hops(1)) };
+    let api = Api { core: core.clone(), trust_proxy: Arc::new(TrustProxy::Hops(1)) };
     knotwork_api::router(api, Router::new())
 }
 

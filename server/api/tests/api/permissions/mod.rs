@@ -1,4 +1,6 @@
-//! Every route, as everyone. The table is in `permissions.txt`.
+//! Every route, as everyone. The table is in the text files beside this one.
+
+mod site;
 
 use std::collections::BTreeSet;
 
@@ -6,7 +8,7 @@ use crate::support::*;
 
 on_both_engines!(every_route_answers_each_person_as_the_table_says);
 
-const TABLE: &str = include_str!("permissions.txt");
+const TABLE: &str = concat!(include_str!("notes.txt"), include_str!("site.txt"));
 
 /// The things that the table's `$names` stand for.
 struct Fixture(Vec<(&'static str, String)>);
@@ -111,9 +113,8 @@ impl Fixture {
             .put(format!("/api/notes/{note}/public-link/slug"), json!({ "slug": slug }))
             .await
             .is("200");
-        let invite =
-            site.admin.post("/api/admin/invites", json!({ "expiresInDays": 1 })).await.is("201");
-        Self(vec![
+        let mut names = site::fixture(site, people).await;
+        names.extend([
             ("$version", owner.create(&format!("/api/notes/{note}/versions"), json!({})).await),
             (
                 "$teamversion",
@@ -126,14 +127,6 @@ impl Fixture {
                 "$teamfolder",
                 owner.folder("Plans", json!({ "kind": "group", "groupId": group })).await,
             ),
-            (
-                "$plan",
-                site.admin
-                    .create("/api/admin/storage-plans", json!({ "name": slug, "quotaBytes": null }))
-                    .await,
-            ),
-            ("$invitation", text(&invite["invite"], "id")),
-            ("$invitetoken", text(&invite, "token")),
             ("$publictoken", text(&link, "token")),
             ("$viewer", viewer.id.clone()),
             ("$reader", reader.id.clone()),
@@ -142,7 +135,8 @@ impl Fixture {
             ("$slug", slug),
             ("$group", group),
             ("$role", role),
-        ])
+        ]);
+        Self(names)
     }
 
     fn fill(&self, template: &str) -> String {

@@ -1,0 +1,1 @@
+//! AI providers, models and actions.

@@ -1,0 +1,1 @@
+//! AI actions and their providers.

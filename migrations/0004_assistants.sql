@@ -1,0 +1,1 @@
+-- Connections, their tokens and what they did; reminders and requests.

@@ -1,0 +1,1 @@
+//! Sign-in services, people and AI actions.

@@ -1,0 +1,1 @@
+//! AI actions on selected text, and the providers that run them.
