@@ -9,7 +9,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 /// In cascade order.
-const STYLES: [&str; 9] = [
+const STYLES: [&str; 10] = [
     "tokens.css",
     "base.css",
     "controls.css",
@@ -19,6 +19,7 @@ const STYLES: [&str; 9] = [
     "prose.css",
     "editor.css",
     "editor-tools.css",
+    "access.css",
 ];
 
 fn main() -> Result<()> {

@@ -2,20 +2,26 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use knotwork_api::TrustProxy;
-use knotwork_core::{SystemWorld, World};
+use knotwork_core::{Core, Options, SystemWorld, World};
 use tracing_subscriber::filter::Targets;
 use url::Url;
+
+use crate::commands::Command;
 
 const MIN_SECRET_BYTES: usize = 32;
 
 #[derive(Parser)]
 #[command(version, about)]
 pub struct Config {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
     /// The address to listen on
     #[arg(long, env, default_value = "127.0.0.1")]
     pub host: String,
@@ -25,11 +31,11 @@ pub struct Config {
     pub port: u16,
 
     /// The folder for the database, the attachments and the generated secret
-    #[arg(long, env, default_value = "./data")]
+    #[arg(long, env, global = true, default_value = "./data")]
     pub data_dir: PathBuf,
 
     /// postgres://… or sqlite:… [default: SQLite in the data folder]
-    #[arg(long, env, hide_env_values = true)]
+    #[arg(long, env, global = true, hide_env_values = true)]
     pub database_url: Option<String>,
 
     /// The address that people open [default: http://localhost:PORT]
@@ -37,7 +43,7 @@ pub struct Config {
     public_url: Option<Url>,
 
     /// At least 32 characters [default: generated into the data folder]
-    #[arg(long, env, hide_env_values = true)]
+    #[arg(long, env, global = true, hide_env_values = true)]
     app_secret: Option<String>,
 
     /// Creates this admin on the first start, in place of the set-up link
@@ -54,7 +60,11 @@ pub struct Config {
 
     /// The largest note in bytes, which admins then cannot change
     #[arg(long, env, value_parser = clap::value_parser!(i64).range(1024..=256 << 20))]
-    pub note_max_bytes: Option<i64>,
+    note_max_bytes: Option<i64>,
+
+    /// Accept passwords even while admins have turned password sign-in off
+    #[arg(long, env, action = clap::ArgAction::Set, default_value_t = false)]
+    password_login_force_enable: bool,
 
     /// What to log, such as `debug` or `info,sqlx=warn`
     #[arg(long, env = "RUST_LOG", default_value = "info,sqlx=error")]
@@ -62,7 +72,20 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn public_url(&self, port: u16) -> Result<Url> {
+    pub async fn open(&self, port: u16) -> Result<Core> {
+        let options = Options {
+            public_url: self.public_url(port)?,
+            app_secret: self.app_secret()?,
+            data_dir: self.data_dir.clone(),
+            database_url: self.database_url.clone(),
+            note_max_bytes: self.note_max_bytes,
+            force_password_login: self.password_login_force_enable,
+            world: Arc::new(SystemWorld),
+        };
+        Core::open(options).await
+    }
+
+    fn public_url(&self, port: u16) -> Result<Url> {
         let url = self
             .public_url
             .clone()
@@ -75,7 +98,7 @@ impl Config {
         Ok(url)
     }
 
-    pub fn app_secret(&self) -> Result<String> {
+    fn app_secret(&self) -> Result<String> {
         let path = self.data_dir.join("app-secret");
         let secret = match &self.app_secret {
             Some(secret) => secret.clone(),

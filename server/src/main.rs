@@ -4,6 +4,7 @@
 #![recursion_limit = "256"]
 
 mod assets;
+mod commands;
 mod config;
 mod pages;
 mod public_pages;
@@ -11,7 +12,6 @@ mod public_pages;
 use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -20,7 +20,7 @@ use clap::Parser;
 use config::Config;
 use knotwork_api::Api;
 use knotwork_core::accounts::registration;
-use knotwork_core::{Core, Options, SystemWorld, jobs};
+use knotwork_core::jobs;
 use tokio::net::TcpListener;
 use tracing_subscriber::prelude::*;
 
@@ -29,13 +29,17 @@ const GRACE: Duration = Duration::from_secs(5);
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let config = Config::parse();
+    let mut config = Config::parse();
     let log = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
         .with_ansi(std::io::stderr().is_terminal())
         .with_target(false);
     tracing_subscriber::registry().with(log).with(config.log.clone()).init();
-    match serve(config).await {
+    let outcome = match config.command.take() {
+        Some(command) => command.run(&config).await,
+        None => serve(config).await,
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("knotwork: {error:#}");
@@ -52,16 +56,8 @@ async fn serve(config: Config) -> anyhow::Result<()> {
                 config.host, config.port
             )
         })?;
-    let public_url = config.public_url(listener.local_addr()?.port())?;
-    let core = Core::open(Options {
-        app_secret: config.app_secret()?,
-        data_dir: config.data_dir,
-        database_url: config.database_url,
-        note_max_bytes: config.note_max_bytes,
-        public_url: public_url.clone(),
-        world: Arc::new(SystemWorld),
-    })
-    .await?;
+    let core = config.open(listener.local_addr()?.port()).await?;
+    let public_url = &core.public_url;
     if let Some((email, password)) = config.admin_email.zip(config.admin_password) {
         let seeded = registration::seed_admin(&core, email, password).await;
         seeded.context("cannot create the admin from ADMIN_EMAIL and ADMIN_PASSWORD")?;

@@ -2,8 +2,8 @@
 
 use axum::Router;
 use axum::extract::{Path, Request, State};
-use axum::http::header::CONTENT_SECURITY_POLICY;
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::header::{ACCEPT_LANGUAGE, CONTENT_SECURITY_POLICY};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use knotwork_api::{Api, ApiError};
@@ -12,6 +12,7 @@ use knotwork_core::{Actor, Core, Error, folders, groups, site};
 use knotwork_model::endpoint::{Segment, encode_segment};
 use knotwork_model::error::Code;
 use knotwork_model::notes::Note;
+use knotwork_ui::language::{self, Locale};
 use knotwork_ui::{Boot, Document, FirstNote, Listing, Snapshot};
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
@@ -52,7 +53,9 @@ pub fn router() -> Router<Api> {
             }),
         )
         .fallback(get(async |api, request| render(api, Page::Unknown, request).await));
-    let entries = ["/login", "/register", "/setup"].map(|path| (path, Page::Entry));
+    let entries =
+        ["/login", "/register", "/setup", "/link-account", "/reset-password", "/change-password"]
+            .map(|path| (path, Page::Entry));
     let others = ["/", "/trash", "/groups/{id}", "/settings/{page}", "/admin/{page}"]
         .map(|path| (path, Page::App));
     for (path, page) in entries.into_iter().chain(others) {
@@ -80,12 +83,9 @@ async fn render(
     };
     match (&actor, &page) {
         (_, Page::Entry) => {}
-        (None, _) => {
-            let next =
-                parts.uri.path_and_query().map(|path| path.as_str()).filter(|&path| path != "/");
-            let query =
-                next.map(|next| format!("?next={}", encode_segment(next))).unwrap_or_default();
-            return Ok(Redirect::to(&format!("/login{query}")).into_response());
+        (None, _) => return Ok(detour("/login", &parts.uri)),
+        (Some(actor), _) if actor.user.must_change_password => {
+            return Ok(detour("/change-password", &parts.uri));
         }
         (Some(actor), _) => {
             boot.note = first_note(&api.core, actor, &page).await?;
@@ -97,14 +97,31 @@ async fn render(
     let options =
         LeptosOptions::builder().output_name("frontend").site_pkg_dir(assets::FOLDER).build();
     let app = move || view! { <Document options=options.clone() boot=boot.clone() /> };
-    let mut response = leptos_axum::render_app_async_with_context(set_policy, app)(
-        Request::from_parts(parts, body),
-    )
-    .await;
+    let locale = locale(&parts.headers);
+    let context = move || {
+        provide_context(locale);
+        set_policy();
+    };
+    let mut response =
+        leptos_axum::render_app_async_with_context(context, app)(Request::from_parts(parts, body))
+            .await;
     if is_missing {
         *response.status_mut() = StatusCode::NOT_FOUND;
     }
     Ok(response)
+}
+
+/// Sends the browser to a page that leads back to `wanted`.
+fn detour(page: &str, wanted: &Uri) -> Response {
+    let next = wanted.path_and_query().map(|path| path.as_str()).filter(|&path| path != "/");
+    let query = next.map(|next| format!("?next={}", encode_segment(next))).unwrap_or_default();
+    Redirect::to(&format!("{page}{query}")).into_response()
+}
+
+pub fn locale(headers: &HeaderMap) -> Locale {
+    let accepted = headers.get(ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
+    let chosen = Api::cookie(headers, language::COOKIE);
+    language::negotiate(chosen.as_deref(), accepted.unwrap_or_default())
 }
 
 fn set_policy() {

@@ -13,7 +13,7 @@ use knotwork_model::endpoint::Segment;
 use knotwork_ui::public;
 
 use crate::assets;
-use crate::pages::BASE_POLICY;
+use crate::pages::{BASE_POLICY, locale};
 
 pub fn router() -> Router<Api> {
     let by_token = async |api, Path::<String>(token), request| {
@@ -29,11 +29,12 @@ pub fn router() -> Router<Api> {
 /// The link is looked up before the ETag is compared, so a revoked one never answers 304.
 async fn render(State(api): State<Api>, address: Address, request: Parts) -> Response {
     let headers = [(CONTENT_SECURITY_POLICY.as_str(), BASE_POLICY), ("x-robots-tag", "noindex")];
+    let locale = locale(&request.headers);
     let html = match page::render(&api.core, &api.client_address(&request), &address).await {
-        Ok(page) => public::note_page(assets::FOLDER, page),
+        Ok(page) => public::note_page(assets::FOLDER, locale, page),
         Err(error) => {
             let error = ApiError::from(error);
-            let html = public::refusal_page(assets::FOLDER, &error.0);
+            let html = public::refusal_page(assets::FOLDER, locale, &error.0);
             return (error.status(), headers, Html(html)).into_response();
         }
     };

@@ -1,6 +1,9 @@
 //! Accounts, sign-in and invitations.
 
-use crate::id::{GroupId, InviteId, UserId};
+pub mod sso;
+
+use self::sso::SignInProvider;
+use crate::id::{GroupId, InviteId, ProviderId, UserId};
 use crate::time::Timestamp;
 
 requests! {
@@ -32,6 +35,8 @@ requests! {
         ? pub handle: String,
         ? pub auto_versions: bool,
         ? pub display_name: String,
+        ? /// An IANA name, such as `Asia/Taipei`.
+        pub time_zone: Option<String>,
     }
 
     pub struct PasswordChange {
@@ -47,8 +52,29 @@ requests! {
         pub group_ids: Vec<GroupId>,
     }
 
+    pub struct NewPassword {
+        pub new_password: String,
+    }
+
+    pub struct NewReset {
+        /// From 1 to 24.
+        pub expires_in_hours: u32,
+    }
+
+    pub struct PasswordReset {
+        pub token: String,
+        pub new_password: String,
+    }
+
+    pub struct HandOver {
+        /// The id of the person who gets the notes.
+        pub transfer_to: String,
+    }
+
+    #[derive(Default)]
     pub struct AuthSettingsChange {
-        pub registration_enabled: bool,
+        ? pub registration_enabled: bool,
+        ? pub password_login_enabled: bool,
     }
 
     pub struct SuggestQuery {
@@ -66,6 +92,7 @@ responses! {
         pub must_change_password: bool,
         pub has_password: bool,
         pub auto_versions: bool,
+        pub time_zone: Option<String>,
     }
 
     pub struct Person {
@@ -85,14 +112,9 @@ responses! {
         pub setup_required: bool,
     }
 
-    pub struct SignInProvider {
-        pub id: String,
-        pub display_name: String,
-    }
-
     pub struct RegistrationConfig {
         pub enabled: bool,
-        pub provider_ids: Vec<String>,
+        pub provider_ids: Vec<ProviderId>,
     }
 
     pub struct Switch {
@@ -101,6 +123,27 @@ responses! {
 
     pub struct AuthSettings {
         pub registration_enabled: bool,
+        pub password_login_enabled: bool,
+        /// The server's configuration accepts passwords whatever the setting says.
+        pub password_login_forced: bool,
+        pub password_login_impact: PasswordLoginImpact,
+    }
+
+    pub struct PasswordLoginImpact {
+        pub users_without_sso: usize,
+        pub acting_admin_has_sso: bool,
+        pub enabled_providers: usize,
+    }
+
+    pub struct IssuedReset {
+        /// For the link `/reset-password#token=<token>`. It cannot be read again.
+        pub token: String,
+        pub expires_at: Timestamp,
+    }
+
+    pub struct ResetValidity {
+        pub email: String,
+        pub expires_at: Timestamp,
     }
 
     pub struct Invite {

@@ -102,6 +102,8 @@ responses! {
         pub created_at: Timestamp,
         pub disabled_at: Option<Timestamp>,
         pub last_login_at: Option<Timestamp>,
+        pub last_active_at: Option<Timestamp>,
+        pub password_reset_expires_at: Option<Timestamp>,
         pub storage: SpaceStorage,
     }
 }

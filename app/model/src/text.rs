@@ -124,7 +124,8 @@ pub fn cut(text: &str, max_chars: usize) -> &str {
     text.char_indices().nth(max_chars).map_or(text, |(end, _)| &text[..end])
 }
 
-fn bounded(text: &str, max_chars: usize, subject: &str, code: Code) -> Result<String, Refusal> {
+/// Trims `text`, which must then have from 1 to `max_chars` characters.
+pub fn bounded(text: &str, max_chars: usize, subject: &str, code: Code) -> Result<String, Refusal> {
     let text = text.trim();
     if text.contains('\0') {
         return Err(code.because(format!("{subject} cannot hold a NUL character.")));

@@ -1,16 +1,17 @@
 //! The typed client of the JSON API. The browser talks to the server in no other way, apart
 //! from the live socket.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use futures::channel::oneshot;
-use knotwork_model::content::Upload;
-use knotwork_model::endpoint::{Endpoint, Payload};
-use knotwork_model::endpoints::CreateUpload;
+use knotwork_model::endpoint::{self, Endpoint, Events, Payload};
 use knotwork_model::error::{Code, Refusal};
-use knotwork_model::id::NoteId;
 use wasm_bindgen::prelude::*;
 use web_sys::{File, FormData, ProgressEvent, XmlHttpRequest};
 
 use crate::browser::listen;
+use crate::language;
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 
@@ -30,50 +31,82 @@ pub async fn send<E: Endpoint<Query = ()>>(endpoint: E, body: E::Body) -> Result
 }
 
 /// Reports progress as a fraction from 0 to 1.
-pub async fn upload(
-    note: NoteId,
+pub async fn upload<E: Endpoint<Query = (), Body = endpoint::File>>(
+    endpoint: E,
     file: File,
     on_progress: impl Fn(f64) + 'static,
-) -> Result<Upload> {
-    let body = Body::File(file, Box::new(on_progress));
-    parse(&exchange(CreateUpload::METHOD, CreateUpload { id: note }.path(), body).await?)
+) -> Result<E::Response> {
+    parse(&exchange(E::METHOD, endpoint.path(), Body::File(file, Box::new(on_progress))).await?)
+}
+
+/// Hands over the name and data of each server-sent event. Dropping the future hangs up.
+pub async fn stream<T, E: Endpoint<Query = (), Response = Events<T>>>(
+    endpoint: E,
+    body: E::Body,
+    on_event: impl Fn(&str, &str) + 'static,
+) -> Result<()> {
+    let json = serde_json::to_string(&body).or(Err(Code::InvalidBody))?;
+    let consumed = Cell::new(0);
+    let read = Rc::new(move |received: &str| {
+        let unread = received.get(consumed.get()..).unwrap_or_default();
+        let Some((events, _)) = unread.rsplit_once("\n\n") else { return };
+        consumed.set(consumed.get() + events.len() + 2);
+        for event in events.split("\n\n") {
+            let field = |name| event.lines().find_map(|line| line.strip_prefix(name));
+            field("event: ").zip(field("data: ")).inspect(|(name, data)| on_event(name, data));
+        }
+    });
+    exchange(E::METHOD, endpoint.path(), Body::Streamed(json, read.clone()))
+        .await
+        .map(|received| read(&received))
 }
 
 enum Body {
     None,
     Json(String),
+    /// JSON, and a reader for as much of the response as has arrived.
+    Streamed(String, Rc<dyn Fn(&str)>),
     File(File, Box<dyn Fn(f64)>),
 }
 
-/// On XMLHttpRequest, because fetch cannot report an upload's progress.
 async fn exchange(method: &str, url: String, body: Body) -> Result<String> {
-    let (status, text) = transfer(method, &url, body).await.or(Err(Code::Unreachable))?;
-    match status {
-        200..300 => Ok(text),
+    let unreachable = || Code::Unreachable.into();
+    Err(language::translate(match transfer(method, &url, body).await {
+        Ok((200..300, text)) => return Ok(text),
         // What a proxy says in the server's place is not a refusal.
-        _ => Err(parse(&text).unwrap_or(Code::Unreachable.into())),
-    }
+        Ok((_, text)) => parse(&text).unwrap_or_else(|_| unreachable()),
+        Err(_) => unreachable(),
+    }))
 }
 
+/// On XMLHttpRequest, because fetch cannot report an upload's progress.
 async fn transfer(
     method: &str,
     url: &str,
     body: Body,
 ) -> std::result::Result<(u16, String), JsValue> {
     const PATIENCE_MS: u32 = 30_000;
-    let request = XmlHttpRequest::new()?;
+    let Request(request) = &Request(XmlHttpRequest::new()?);
     request.open(method, url)?;
-    request.set_timeout(if matches!(body, Body::File(..)) { 0 } else { PATIENCE_MS });
+    request.set_timeout(if matches!(body, Body::None | Body::Json(_)) { PATIENCE_MS } else { 0 });
     let (finish, finished) = oneshot::channel();
-    let finish = std::cell::Cell::new(Some(finish));
-    let _ending = listen(&request, "loadend", move |_: JsValue| {
+    let finish = Cell::new(Some(finish));
+    let _ending = listen(request, "loadend", move |_: JsValue| {
         _ = finish.take().map(|finish| finish.send(()))
     });
+    let send_json = |json: String| {
+        request.set_request_header("Content-Type", "application/json")?;
+        request.send_with_opt_str(Some(&json))
+    };
     let _progress = match body {
         Body::None => request.send().map(|()| None)?,
-        Body::Json(json) => {
-            request.set_request_header("Content-Type", "application/json")?;
-            request.send_with_opt_str(Some(&json)).map(|()| None)?
+        Body::Json(json) => send_json(json).map(|()| None)?,
+        Body::Streamed(json, read) => {
+            let watched = request.clone();
+            let listener = listen(request, "progress", move |_: JsValue| {
+                read(&watched.response_text().ok().flatten().unwrap_or_default())
+            });
+            send_json(json).map(|()| Some(listener))?
         }
         Body::File(file, report) => {
             let form = FormData::new()?;
@@ -88,7 +121,17 @@ async fn transfer(
     Ok((request.status()?, request.response_text()?.unwrap_or_default()))
 }
 
+/// Ends when it is dropped.
+struct Request(XmlHttpRequest);
+
+impl Drop for Request {
+    fn drop(&mut self) {
+        _ = self.0.abort();
+    }
+}
+
 fn parse<T: Payload>(text: &str) -> Result<T> {
     let json = if text.is_empty() { "null" } else { text };
-    serde_json::from_slice(json.as_bytes()).or(Err(Code::Unreachable.into()))
+    serde_json::from_slice(json.as_bytes())
+        .map_err(|_| language::translate(Code::Unreachable.into()))
 }

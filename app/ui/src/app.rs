@@ -87,6 +87,9 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/login") view=LogInPage />
                 <Route path=path!("/register") view=RegisterPage />
                 <Route path=path!("/setup") view=SetUpPage />
+                <Route path=path!("/link-account") view=LinkAccountPage />
+                <Route path=path!("/reset-password") view=ResetPasswordPage />
+                <Route path=path!("/change-password") view=ChangePasswordPage />
                 <ParentRoute path=path!("") view=Shell>
                     <Route path=path!("") view=HomePage />
                     <Route path=path!("/notes/:id") view=NoteRoute />

@@ -12,7 +12,7 @@ use generated::i18n;
 /// A text of the interface: `tr!(app.close)`, or `tr!(app.note.edited, when = "today")`.
 macro_rules! tr {
     ($($key_and_values:tt)*) => {
-        $crate::i18n::td_string!($crate::i18n::Locale::default(), $($key_and_values)*)
+        $crate::i18n::td_string!($crate::language::current(), $($key_and_values)*)
     };
 }
 
@@ -21,6 +21,7 @@ mod app;
 pub mod browser;
 pub mod components;
 mod editor;
+pub mod language;
 pub mod lazy;
 pub mod live;
 mod note;

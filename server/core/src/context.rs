@@ -14,7 +14,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use url::Url;
 
-use crate::accounts::Hasher;
+use crate::accounts::resets::Rescues;
+use crate::accounts::{Activity, Hasher};
 use crate::db::Db;
 use crate::diagrams::Diagrams;
 use crate::events::Bus;
@@ -32,6 +33,8 @@ pub struct Options {
     pub app_secret: String,
     /// Overrides and locks the site limit.
     pub note_max_bytes: Option<i64>,
+    /// Accepts passwords even while the site setting refuses them.
+    pub force_password_login: bool,
     pub public_url: Url,
     pub world: Arc<dyn World>,
 }
@@ -48,6 +51,9 @@ pub struct Shared {
     pub(crate) limits: Limits,
     pub(crate) rates: Rates,
     pub(crate) hasher: Hasher,
+    pub(crate) activity: Activity,
+    pub(crate) rescues: Rescues,
+    pub(crate) force_password_login: bool,
     pub(crate) workers: Workers,
     pub(crate) rooms: Rooms,
     pub(crate) events: Bus,
@@ -75,6 +81,9 @@ impl Core {
             limits: Limits::new(options.note_max_bytes)?,
             rates: Rates::default(),
             hasher: Hasher::default(),
+            activity: Activity::default(),
+            rescues: Rescues::default(),
+            force_password_login: options.force_password_login,
             workers: Workers::default(),
             rooms: Rooms::default(),
             events: Bus::default(),

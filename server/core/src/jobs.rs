@@ -10,6 +10,9 @@ pub fn start(core: &Core) {
     repeat(core, SECOND / 4, |core| async move {
         log_failure("tending open notes", live::tend(&core).await);
     });
+    repeat(core, SECOND / 2, |core| async move {
+        log_failure("following the command line", accounts::resets::notice_rescues(&core).await);
+    });
     repeat(core, 2 * SECOND, |core| async move {
         log_failure("indexing notes", search::index_quiet_notes(&core).await);
     });

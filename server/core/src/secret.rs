@@ -1,8 +1,16 @@
-//! Hashes and signatures of tokens.
+//! Hashes, signatures and encryption.
+
+use std::time::Duration;
 
 use base64::prelude::*;
 use hmac::{Hmac, KeyInit, Mac};
+use knotwork_model::time::Timestamp;
+use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
+
+use crate::{Core, Result, World};
 
 /// `APP_SECRET`. Each use names its purpose, so a signature is good for nothing else.
 pub(crate) struct Secret(Hmac<Sha256>);
@@ -31,8 +39,57 @@ impl Secret {
         self.verify(purpose, message, signature).then_some(message)
     }
 
+    /// AES-256-GCM, under a key that is only for this purpose.
+    pub fn encrypt(&self, world: &dyn World, purpose: &str, plain: &str) -> String {
+        let (nonce, mut bytes) = (world.random::<NONCE_LEN>(), plain.as_bytes().to_vec());
+        self.cipher(purpose)
+            .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut bytes)
+            .expect("AES-GCM takes gigabytes");
+        encode(&[&nonce[..], &bytes].concat())
+    }
+
+    pub fn decrypt(&self, purpose: &str, encrypted: &str) -> Option<String> {
+        let mut bytes = BASE64_URL_SAFE_NO_PAD.decode(encrypted).ok()?;
+        let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
+        let plain = self.cipher(purpose).open_in_place(
+            Nonce::assume_unique_for_key(*nonce),
+            Aad::empty(),
+            sealed,
+        );
+        String::from_utf8(plain.ok()?.to_vec()).ok()
+    }
+
+    fn cipher(&self, purpose: &str) -> LessSafeKey {
+        let key = self.mac("encryption key", purpose).finalize().into_bytes();
+        LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &key).expect("SHA-256 gives 256 bits"))
+    }
+
     fn mac(&self, purpose: &str, message: &str) -> Hmac<Sha256> {
         self.0.clone().chain_update(Sha256::digest(purpose)).chain_update(message)
+    }
+}
+
+impl Core {
+    /// A value for a browser to hold and hand back in time, without reading or changing it.
+    pub(crate) fn issue_ticket(
+        &self,
+        purpose: &str,
+        value: &impl Serialize,
+        lifetime: Duration,
+    ) -> Result<String> {
+        let json =
+            serde_json::to_string(&(self.now() + lifetime, value)).map_err(anyhow::Error::from)?;
+        Ok(self.secret.encrypt(&*self.world, purpose, &json))
+    }
+
+    pub(crate) fn read_ticket<T: DeserializeOwned>(
+        &self,
+        purpose: &str,
+        ticket: &str,
+    ) -> Option<T> {
+        let (expires_at, value): (Timestamp, T) =
+            serde_json::from_str(&self.secret.decrypt(purpose, ticket)?).ok()?;
+        (self.now() < expires_at).then_some(value)
     }
 }
 

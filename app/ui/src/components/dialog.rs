@@ -33,7 +33,7 @@ pub fn Dialog(
             <div class="dialog-body">
                 <h2>{title.clone()}</h2>
                 {children()}
-                <IconButton icon=LuX label=tr!(app.close) on:click=move |_| close() />
+                <IconButton icon=LuX label=tr!(app.close) on_click=move |_| close() />
             </div>
         </dialog>
     }

@@ -107,6 +107,24 @@ pub fn Field(
     }
 }
 
+/// A field of several lines.
+#[component]
+pub fn TextArea(
+    label: &'static str,
+    value: RwSignal<String>,
+    #[prop(optional)] hint: Option<&'static str>,
+) -> impl IntoView {
+    view! {
+        <div class="field">
+            <label>
+                <span>{label}</span>
+                <textarea rows="4" dir="auto" prop:value=value on:input=move |event| value.set(event_target_value(&event)) />
+            </label>
+            {hint.map(|hint| view! { <small>{hint}</small> })}
+        </div>
+    }
+}
+
 /// A choice among `options`, each a value and its text.
 #[component]
 pub fn Select<T: Clone + PartialEq + Send + Sync + 'static>(

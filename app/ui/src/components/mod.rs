@@ -12,7 +12,7 @@ mod toast;
 
 pub use confirm::Confirm;
 pub use dialog::{Dialog, Prompt};
-pub use form::{CopyField, Field, Form, Select, Toggle};
+pub use form::{CopyField, Field, Form, Select, TextArea, Toggle};
 pub use icon::{Icon, IconButton, Logo};
 pub use loading::{Empty, Remote};
 pub use menu::{MenuItem, Menus};

@@ -77,7 +77,7 @@ impl Toasts {
                 <div class="toast" class:error=is_error>
                     <span>{message}</span>
                     {button}
-                    <IconButton icon=LuX label=tr!(app.dismiss) on:click=move |_| self.dismiss(id) />
+                    <IconButton icon=LuX label=tr!(app.dismiss) on_click=move |_| self.dismiss(id) />
                 </div>
             }
         };

@@ -4,7 +4,7 @@ use knotwork_editor::{Command, Edit, Query};
 use knotwork_markdown::upload_ids;
 use knotwork_model::accounts::SiteConfig;
 use knotwork_model::content::Upload;
-use knotwork_model::endpoints::CopyUpload;
+use knotwork_model::endpoints::{CopyUpload, CreateUpload};
 use knotwork_surface::Surface;
 use leptos::html::Input;
 use leptos::prelude::*;
@@ -103,8 +103,10 @@ impl Attachments {
         let sent = ArcRwSignal::new(0.0);
         self.under_way.try_update(|files| files.push((file.name(), sent.clone())));
         let progress = sent.clone();
-        let upload =
-            api::upload(self.session.live.id, file, move |share| progress.set(share)).await;
+        let upload = api::upload(CreateUpload { id: self.session.live.id }, file, move |share| {
+            progress.set(share)
+        })
+        .await;
         self.under_way.try_update(|files| files.retain(|(_, other)| *other != sent));
         upload.map_err(|refusal| refusal.to_string())
     }

@@ -4,6 +4,7 @@ use icondata_lu as lu;
 use knotwork_model::public::PageWidth;
 use leptos::prelude::*;
 
+use super::assist::Assist;
 use super::find::Find;
 use super::preview::Preview;
 use super::session::{Mode, Session};
@@ -16,6 +17,7 @@ const WIDTHS: [PageWidth; 3] = [PageWidth::Standard, PageWidth::Wide, PageWidth:
 #[component]
 pub fn Controls(
     session: Session,
+    assist: Assist,
     find: Find,
     preview: Preview,
     width: RwSignal<PageWidth>,
@@ -58,7 +60,8 @@ pub fn Controls(
             <div class="editor-group editor-modes" role="group" aria-label=tr!(editor.mode)>
                 {modes().map(mode_tool).collect_view()}
             </div>
-            <IconButton icon=lu::LuSettings2 label=tr!(editor.view_options) on:click=open_menu />
+            {assist.tool()}
+            <IconButton icon=lu::LuSettings2 label=tr!(editor.view_options) on_click=open_menu />
         </div>
     }
 }

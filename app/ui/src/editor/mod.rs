@@ -1,6 +1,7 @@
 //! The editor in its page: the surface, and the menus, toolbars and panes around it.
 
 mod actions;
+mod assist;
 mod attachments;
 mod controls;
 mod find;
@@ -20,6 +21,8 @@ use leptos::html::Div;
 use leptos::portal::Portal;
 use leptos::prelude::*;
 
+use self::assist::Assist;
+pub use self::assist::action_name;
 use self::attachments::{Attachments, UploadList};
 use self::controls::{Controls, WordCount};
 use self::find::{Find, FindBar};
@@ -47,6 +50,7 @@ pub fn NoteEditor(
     let session = Session::new(live);
     let (attachments, links) = (Attachments::provide(session), Links::new(session));
     let (find, preview) = (Find::new(session), Preview::new(session));
+    let assist = Assist::new(session);
     let text = NodeRef::<Div>::new();
     host::mount(text, session, attachments, links);
     controls::remember(session.mode, width);
@@ -80,16 +84,17 @@ pub fn NoteEditor(
             <div class="editor-panes" on:click=move |event| links.on_click(&event)>
                 <div class="editor-text" node_ref=text style=format!("--placeholder:{:?}", tr!(editor.placeholder)) />
                 <Show when=is_writable>
-                    <SelectionToolbar session />
+                    <SelectionToolbar session assist />
                     <TableToolbar session />
-                    <PhoneToolbar session />
+                    <PhoneToolbar session assist />
                     <Menu session links text />
                 </Show>
                 <PreviewPane preview first_paint=render(&opening, &Unresolved) />
             </div>
+            <Show when=is_writable>{assist.view()}</Show>
             <WordCount session />
             <UploadList attachments />
-            {move || tools.get().map(|mount| view! { <Portal mount><Controls session find preview width /></Portal> })}
+            {move || tools.get().map(|mount| view! { <Portal mount><Controls session assist find preview width /></Portal> })}
             {move || outline.get().map(|mount| view! { <Portal mount><Outline session /></Portal> })}
         </div>
     }

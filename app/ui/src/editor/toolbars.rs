@@ -8,6 +8,7 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
 use super::actions::{self, Action};
+use super::assist::Assist;
 use super::attachments::Attachments;
 use super::session::Session;
 use crate::components::Icon;
@@ -35,7 +36,7 @@ pub fn Tool(
 }
 
 #[component]
-pub fn SelectionToolbar(session: Session) -> impl IntoView {
+pub fn SelectionToolbar(session: Session, assist: Assist) -> impl IntoView {
     let shows_colors = RwSignal::new(false);
     let is_shown = Memo::new(move |_| session.selected.with(Option::is_some));
     Effect::new(move || is_shown.with(|_| shows_colors.set(false)));
@@ -54,6 +55,7 @@ pub fn SelectionToolbar(session: Session) -> impl IntoView {
                     <Swatches session paint=Paint::Background />
                 </Show>
                 <div class="editor-group">
+                    {assist.tool()}
                     <Tools session actions=actions::formatting() />
                     <Tool
                         label=tr!(editor.color)
@@ -93,7 +95,7 @@ pub fn TableToolbar(session: Session) -> impl IntoView {
 }
 
 #[component]
-pub fn PhoneToolbar(session: Session) -> impl IntoView {
+pub fn PhoneToolbar(session: Session, assist: Assist) -> impl IntoView {
     // Browsers lay the page out behind the keyboard, so only the visual viewport knows its top.
     let bottom = RwSignal::new(None);
     Effect::new(move || {
@@ -105,6 +107,7 @@ pub fn PhoneToolbar(session: Session) -> impl IntoView {
     view! {
         <div class="editor-float editor-phone editor-group" role="toolbar" aria-label=tr!(editor.formatting) style=move || bottom.get()>
             <Tools session actions=actions::keys() />
+            {assist.tool()}
             <Show when=move || in_table.get()>
                 <TableTools session />
             </Show>

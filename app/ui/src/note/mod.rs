@@ -9,3 +9,4 @@ mod title;
 mod versions;
 
 pub use route::{NoteRoute, Preloaded};
+pub use versions::changes::changes;

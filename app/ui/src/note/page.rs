@@ -78,8 +78,8 @@ pub fn NotePage(note: Note, opening: String, reopen: Trigger) -> impl IntoView {
             <Show when=may_share>
                 <button class="button small" on:click=move |_| is_sharing.set(true)>{tr!(app.share.open)}</button>
             </Show>
-            <IconButton icon=LuPanelRight label=tr!(app.panel.toggle) on:click=move |_| toggle_panel() />
-            <IconButton icon=LuEllipsis label=tr!(app.note.more) on:click=open_menu />
+            <IconButton icon=LuPanelRight label=tr!(app.panel.toggle) on_click=move |_| toggle_panel() />
+            <IconButton icon=LuEllipsis label=tr!(app.note.more) on_click=open_menu />
         </TopBar>
         <Trouble live download reopen />
         <div class="note-layout" hidden=is_gone>

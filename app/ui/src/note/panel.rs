@@ -39,7 +39,7 @@ pub fn Panel(
                     {[(Tab::Outline, tr!(app.panel.outline)), (Tab::Backlinks, tr!(app.panel.backlinks))].map(tab)}
                     {move || live.editable.get().then(|| tab((Tab::Versions, tr!(manage.versions.tab))))}
                 </div>
-                <IconButton icon=LuX label=tr!(app.panel.close) on:click=move |_| close() />
+                <IconButton icon=LuX label=tr!(app.panel.close) on_click=move |_| close() />
             </div>
             <div class="panel-body" role="tabpanel">
                 <div node_ref=outline hidden=move || !shows(Tab::Outline) />

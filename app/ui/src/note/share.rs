@@ -69,7 +69,7 @@ fn People(id: NoteId) -> impl IntoView {
                     value=role
                     on_change=move |role| workspace.perform(put(address.clone(), role))
                 />
-                <IconButton icon=LuX label=tr!(app.share.remove) on:click=remove />
+                <IconButton icon=LuX label=tr!(app.share.remove) on_click=remove />
             </li>
         }
     };

@@ -12,6 +12,8 @@ mod usage;
 
 pub use entry::{LogInPage, RegisterPage, SetUpPage};
 pub use home::HomePage;
-pub use on_demand::{AdminPage, GroupPage, TrashPage};
+pub use on_demand::{
+    AdminPage, ChangePasswordPage, GroupPage, LinkAccountPage, ResetPasswordPage, TrashPage,
+};
 pub use settings::SettingsPage;
 pub use shell::{NotFound, Page, Section, Shell, Tabs, TopBar};

@@ -4,14 +4,19 @@ use knotwork_model::error::Code;
 use leptos::prelude::*;
 use leptos::wasm_split::{SplitLoaderError, wasm_split};
 
-use super::{admin, group, trash};
+use super::{admin, entry, group, settings, trash};
 use crate::components::Remote;
+use crate::language;
 
 #[derive(Clone, Copy)]
 enum Which {
     Admin,
     Group,
     Trash,
+    ChangePassword,
+    LinkAccount,
+    ResetPassword,
+    SignInMethods,
 }
 
 /// The one way to the pages' code, which is what lets the build split it off.
@@ -39,8 +44,30 @@ pub fn TrashPage() -> impl IntoView {
     show(Which::Trash)
 }
 
+#[component]
+pub fn ChangePasswordPage() -> impl IntoView {
+    show(Which::ChangePassword)
+}
+
+#[component]
+pub fn LinkAccountPage() -> impl IntoView {
+    show(Which::LinkAccount)
+}
+
+#[component]
+pub fn ResetPasswordPage() -> impl IntoView {
+    show(Which::ResetPassword)
+}
+
+#[component]
+pub fn SignInMethods() -> impl IntoView {
+    show(Which::SignInMethods)
+}
+
 fn show(which: Which) -> impl IntoView {
-    let pages = Remote::new(|| async { pages().await.or(Err(Code::Unreachable.into())) });
+    let pages = Remote::new(|| async {
+        pages().await.map_err(|_| language::translate(Code::Unreachable.into()))
+    });
     pages.view(move |Pages(build)| build(which))
 }
 
@@ -50,5 +77,9 @@ fn pages() -> Result<Pages, SplitLoaderError> {
         Which::Admin => view! { <admin::AdminPage /> }.into_any(),
         Which::Group => view! { <group::GroupPage /> }.into_any(),
         Which::Trash => view! { <trash::TrashPage /> }.into_any(),
+        Which::ChangePassword => view! { <entry::passwords::ChangePasswordPage /> }.into_any(),
+        Which::LinkAccount => view! { <entry::linking::LinkAccountPage /> }.into_any(),
+        Which::ResetPassword => view! { <entry::passwords::ResetPasswordPage /> }.into_any(),
+        Which::SignInMethods => view! { <settings::sign_in::SignInMethods /> }.into_any(),
     }))
 }

@@ -6,7 +6,7 @@ use leptos_meta::Title;
 use leptos_router::components::Outlet;
 use leptos_router::hooks::use_location;
 
-use crate::browser::{self, on_window};
+use crate::browser::on_window;
 use crate::components::{Empty, IconButton};
 use crate::live;
 use crate::organize::{Actions, Dialogs};
@@ -46,7 +46,7 @@ pub fn Shell() -> impl IntoView {
             event.prevent_default();
         }
     });
-    Effect::new(|_| browser::recall("theme").map(|theme| super::settings::apply_theme(&theme)));
+    super::settings::adopt_preferences();
     view! {
         <div class="shell" class:toggled=toggled>
             <Sidebar />
@@ -66,7 +66,7 @@ pub fn TopBar(#[prop(optional)] children: Option<Children>) -> impl IntoView {
     let SidebarToggled(toggled) = expect_context();
     view! {
         <header class="top-bar">
-            <IconButton icon=LuPanelLeft label=tr!(app.sidebar.toggle) on:click=move |_| toggled.set(!toggled.get()) />
+            <IconButton icon=LuPanelLeft label=tr!(app.sidebar.toggle) on_click=move |_| toggled.set(!toggled.get()) />
             {children.map(|children| children())}
         </header>
     }

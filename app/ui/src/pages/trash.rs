@@ -96,7 +96,7 @@ fn row(
                 <small>{place} " · " {deleted} " " <When at=item.deleted_at /></small>
             </span>
             <button class="button small" on:click=restore>{tr!(manage.trash.restore)}</button>
-            <IconButton icon=LuTrash2 label=tr!(manage.trash.purge) on:click=move |_| purging.set(Some(vec![id])) />
+            <IconButton icon=LuTrash2 label=tr!(manage.trash.purge) on_click=move |_| purging.set(Some(vec![id])) />
         </li>
     }
 }

@@ -21,7 +21,7 @@ pub fn Sidebar() -> impl IntoView {
         <nav class="sidebar" aria-label=tr!(app.sidebar.name)>
             <div class="row sidebar-head">
                 <a class="grow" href="/"><Logo /></a>
-                <IconButton icon=LuSquarePen label=tr!(app.sidebar.new_note) on:click=move |_| actions.create(Space::Personal, None) />
+                <IconButton icon=LuSquarePen label=tr!(app.sidebar.new_note) on_click=move |_| actions.create(Space::Personal, None) />
             </div>
             <button class="nav-row" on:click=move |_| palette.open()>
                 <Icon icon=LuSearch />

@@ -56,8 +56,8 @@ pub fn Tree() -> impl IntoView {
         <Show when=has_selection>
             <div class="row selection">
                 <span class="grow">{move || tr!(app.sidebar.selected, number = selected.read().len())}</span>
-                <IconButton icon=LuEllipsis label=tr!(app.sidebar.selection_actions) on:click=move |event| menus.open(&event, actions.items_menu(selected.get())) />
-                <IconButton icon=LuX label=tr!(app.sidebar.clear_selection) on:click=move |_| rows.selected.set(Vec::new()) />
+                <IconButton icon=LuEllipsis label=tr!(app.sidebar.selection_actions) on_click=move |event| menus.open(&event, actions.items_menu(selected.get())) />
+                <IconButton icon=LuX label=tr!(app.sidebar.clear_selection) on_click=move |_| rows.selected.set(Vec::new()) />
             </div>
         </Show>
     }
@@ -88,7 +88,7 @@ impl Context {
             Kind::Empty => view! { <p class="nav-row hint">{tr!(app.sidebar.empty)}</p> }.into_any(),
         };
         let menu = (row.folds() || row.item().is_some()).then(|| {
-            view! { <IconButton icon=LuEllipsis label=tr!(app.sidebar.actions) on:click=move |event| self.open_menu(row, &event) /> }
+            view! { <IconButton icon=LuEllipsis label=tr!(app.sidebar.actions) on_click=move |event| self.open_menu(row, &event) /> }
         });
         view! {
             <div

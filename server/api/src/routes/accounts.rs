@@ -1,11 +1,12 @@
 //! Signing in and out, and a person's own account.
 
+mod sso;
+
 use std::time::Duration;
 
-use axum::http::header::SET_COOKIE;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use knotwork_core::accounts::sessions::{self, SignIn};
-use knotwork_core::accounts::{invites, profile, registration};
+use knotwork_core::accounts::{invites, profile, registration, resets};
 use knotwork_core::site;
 use knotwork_model::accounts::{Health, User};
 use knotwork_model::endpoint::Endpoint;
@@ -16,7 +17,9 @@ use crate::router::{Routes, reply};
 use crate::{Api, session};
 
 pub(super) fn add(routes: &mut Routes) {
+    sso::add(routes);
     handle!(routes, |c| {
+        InspectReset => resets::inspect(&c.core, &c.address, &c.body.token).await,
         GetConfig => site::config(&c.core).await,
         InspectInvite => invites::inspect(&c.core, &c.address, &c.body.token).await,
         GetMe => Ok(c.actor.user),
@@ -38,20 +41,25 @@ pub(super) fn add(routes: &mut Routes) {
     });
     routes.add(|c: Call<ChangePassword>| async move {
         let session = sessions::change_password(&c.core, &c.actor, &c.address, c.body).await?;
-        Ok(with_cookie(&c.api, &session.token, session.lifetime, reply::<ChangePassword>(())))
+        Ok(c.api.with_session(&session, reply::<ChangePassword>(())))
+    });
+    routes.add(|c: Call<SetPassword>| async move {
+        let session = sessions::set_password(&c.core, &c.actor, c.body).await?;
+        Ok(c.api.with_session(&session, reply::<SetPassword>(())))
+    });
+    routes.add(|c: Call<ResetPassword>| async move {
+        Ok(welcome::<ResetPassword>(&c.api, resets::reset(&c.core, &c.address, c.body).await?))
     });
     routes.add(|c: Call<LogOut>| async move {
         if let Some(token) = session::token(c.request.headers()) {
             sessions::log_out(&c.core, &token).await?;
         }
-        Ok(with_cookie(&c.api, "", Duration::ZERO, reply::<LogOut>(())))
+        let mut response = reply::<LogOut>(());
+        c.api.set_cookie(&mut response, session::NAME, "", Duration::ZERO);
+        Ok(response)
     });
 }
 
 fn welcome<E: Endpoint<Response = User>>(api: &Api, session: SignIn) -> Response {
-    with_cookie(api, &session.token, session.lifetime, reply::<E>(session.user))
-}
-
-fn with_cookie(api: &Api, token: &str, lifetime: Duration, response: Response) -> Response {
-    ([(SET_COOKIE, api.session_cookie(token, lifetime))], response).into_response()
+    api.with_session(&session, reply::<E>(session.user.clone()))
 }

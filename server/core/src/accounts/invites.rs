@@ -9,6 +9,7 @@ use knotwork_model::time::{DAY, Timestamp};
 use super::read_person;
 use super::registration::Account;
 use super::sessions::{self, SignIn};
+use super::sso::policy;
 use crate::db::{Conn, Row};
 use crate::error::{ensure, in_range};
 use crate::rates::Budget;
@@ -20,6 +21,7 @@ const PENDING: &str =
 pub async fn create(core: &Core, admin: &Admin, new: NewInvite) -> Result<IssuedInvite> {
     let days = in_range("expiresInDays", new.expires_in_days, 1..=7)?;
     let label = text::optional_label(new.label.as_deref(), 100)?;
+    policy::ensure_accepts_passwords(core).await?;
     let (id, token, now): (InviteId, _, _) = (core.new_id(), core.world.token(), core.now());
     let mut tx = core.db.begin().await?;
     forget_old(&mut tx, now).await?;
@@ -75,6 +77,7 @@ pub async fn revoke(core: &Core, _: &Admin, id: InviteId) -> Result<()> {
 
 pub async fn inspect(core: &Core, address: &str, token: &str) -> Result<InviteValidity> {
     core.spend(Budget::LinkToken, address)?;
+    policy::ensure_accepts_passwords(core).await?;
     let expiry =
         sql!("SELECT expires_at FROM invites WHERE {PENDING}", secret::hash(token), core.now());
     let expires_at = expiry.optional(&mut core.db.reader()).await?.ok_or(Code::InviteInvalid)?;
@@ -102,7 +105,7 @@ pub async fn accept(core: &Core, address: &str, request: InvitedRegistration) ->
         user,
     );
     memberships.run(&mut tx).await?;
-    sessions::start(core, tx, user).await
+    sessions::sign_in(core, tx, user).await
 }
 
 pub(super) async fn forget_old(conn: &mut Conn, now: Timestamp) -> Result<()> {

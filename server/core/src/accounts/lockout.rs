@@ -21,8 +21,7 @@ pub(super) struct Attempt {
 
 impl Attempt {
     pub fn new(email: &str, address: &str) -> Self {
-        let (account, address) = (format!("account {email}"), format!("address {address}"));
-        Self { account: secret::hash(&account), address: secret::hash(&address) }
+        Self { account: account_hash(email), address: secret::hash(&format!("address {address}")) }
     }
 
     pub async fn check(&self, conn: &mut Conn, now: Timestamp) -> Result<()> {
@@ -83,6 +82,18 @@ impl Attempt {
 const ACCOUNT_THRESHOLD: u32 = 5;
 /// Higher, since an office shares one address.
 const ADDRESS_THRESHOLD: u32 = 50;
+
+fn account_hash(email: &str) -> String {
+    secret::hash(&format!("account {email}"))
+}
+
+/// Lifts an account's lock, for someone who has shown by other means that it is theirs.
+pub(super) async fn clear(conn: &mut Conn, email: &str) -> Result<()> {
+    sql!("DELETE FROM login_failures WHERE subject_hash = $1", account_hash(email))
+        .run(conn)
+        .await
+        .map(drop)
+}
 
 pub(super) async fn forget_old(conn: &mut Conn, now: Timestamp) -> Result<()> {
     sql!("DELETE FROM login_failures WHERE locked_until < $1", now - MEMORY)

@@ -1,12 +1,17 @@
 //! People: who they are, how they join and how they sign in.
 
+mod activity;
 pub mod invites;
 mod lockout;
 mod passwords;
+pub mod people;
 pub mod profile;
 pub mod registration;
+pub mod resets;
 pub mod sessions;
+pub mod sso;
 
+pub(crate) use activity::Activity;
 use knotwork_model::accounts::{Person, User};
 use knotwork_model::error::Code;
 use knotwork_model::id::UserId;
@@ -18,7 +23,7 @@ use crate::{Actor, Core, Result};
 
 pub(crate) const USERS: &str = "users u JOIN spaces s ON s.id = u.id";
 pub(crate) const USER_COLUMNS: &str = "u.id, u.email, u.handle, u.display_name, u.is_admin,
-    u.must_change_password, s.auto_versions,
+    u.must_change_password, u.time_zone, s.auto_versions,
     CAST(CASE WHEN u.password_hash IS NULL THEN 0 ELSE 1 END AS BIGINT) AS has_password";
 
 from_row!(User {
@@ -29,7 +34,8 @@ from_row!(User {
     is_admin,
     must_change_password,
     has_password,
-    auto_versions
+    auto_versions,
+    time_zone
 });
 from_row!(Person { id, email, display_name });
 

@@ -2,14 +2,13 @@
 
 use knotwork_model::accounts::{ProfileChange, Suggestion, Suggestions, User};
 use knotwork_model::error::Code;
-use knotwork_model::notes::Change;
 use knotwork_model::text;
 use knotwork_model::time::DAY;
 
 use crate::db::Conn;
 use crate::error::{ensure, ensure_some_change};
 use crate::rates::Budget;
-use crate::{Actor, Core, Result, live, site, spaces};
+use crate::{Actor, Core, Result, site, spaces};
 
 const RENAMES_PER_DAY: i64 = 5;
 
@@ -17,6 +16,11 @@ pub async fn change(core: &Core, actor: &Actor, change: ProfileChange) -> Result
     ensure_some_change(&change)?;
     let handle = change.handle.as_deref().map(text::handle).transpose()?;
     let display_name = change.display_name.as_deref().map(text::display_name).transpose()?;
+    let time_zone =
+        change.time_zone.as_ref().map(|zone| zone.as_deref().map(iana_name).transpose());
+    let time_zone = time_zone.transpose()?;
+    let changes_open_tabs =
+        handle.is_some() || display_name.is_some() || change.auto_versions.is_some();
 
     let mut tx = core.db.begin().await?;
     if let Some(handle) = handle {
@@ -32,11 +36,23 @@ pub async fn change(core: &Core, actor: &Actor, change: ProfileChange) -> Result
             .run(&mut tx)
             .await?;
     }
+    if let Some(zone) = time_zone {
+        sql!("UPDATE users SET time_zone = $2 WHERE id = $1", actor.id(), zone)
+            .run(&mut tx)
+            .await?;
+    }
     let user = super::load(&mut tx, actor.id()).await?;
     tx.commit().await?;
-    live::recheck(core, live::Seats::Of(&[actor.id()])).await;
-    core.publish([actor.space()], Change::Everything);
+    if changes_open_tabs {
+        super::sessions::tell_open_tabs(core, actor.id()).await;
+    }
     Ok(user)
+}
+
+fn iana_name(zone: &str) -> Result<String> {
+    let name =
+        jiff::tz::TimeZone::get(zone).ok().and_then(|zone| zone.iana_name().map(str::to_owned));
+    Ok(name.ok_or(Code::InvalidBody.because("A time zone is an IANA name, such as Asia/Taipei."))?)
 }
 
 async fn rename(core: &Core, tx: &mut Conn, actor: &Actor, handle: &str) -> Result<()> {

@@ -6,6 +6,7 @@ use knotwork_model::id::UserId;
 use knotwork_model::{slug, text};
 
 use super::sessions::{self, SignIn};
+use super::sso::policy;
 use super::{any_exist, passwords};
 use crate::db::Conn;
 use crate::error::ensure;
@@ -24,7 +25,7 @@ pub async fn set_up(core: &Core, address: &str, request: InvitedRegistration) ->
     let (token, registration) = request.split();
     ensure(core.secret.verify(SETUP, "", &token), Code::SetupInvalid)?;
     let (tx, id) = insert_first_admin(core, registration).await?;
-    sessions::start(core, tx, id).await
+    sessions::sign_in(core, tx, id).await
 }
 
 /// Creates the first admin from the server's configuration, unless an account exists.
@@ -41,10 +42,11 @@ pub async fn seed_admin(core: &Core, email: String, password: String) -> Result<
 pub async fn register(core: &Core, address: &str, registration: Registration) -> Result<SignIn> {
     core.spend(Budget::Register, address)?;
     ensure(site::config(core).await?.registration.enabled, Code::RegistrationDisabled)?;
+    policy::ensure_accepts_passwords(core).await?;
     let account = Account::prepare(core, registration).await?;
     let mut tx = core.db.begin().await?;
     let id = account.insert(core, &mut tx, false).await?;
-    sessions::start(core, tx, id).await
+    sessions::sign_in(core, tx, id).await
 }
 
 async fn insert_first_admin(core: &Core, registration: Registration) -> Result<(Conn, UserId)> {
@@ -60,19 +62,32 @@ async fn insert_first_admin(core: &Core, registration: Registration) -> Result<(
 pub(super) struct Account {
     email: String,
     display_name: String,
-    password_hash: String,
+    password_hash: Option<String>,
+    /// What a sign-in service calls the person.
+    username: Option<String>,
 }
 
 impl Account {
     pub async fn prepare(core: &Core, registration: Registration) -> Result<Self> {
         let email = text::email(&registration.email)?;
-        let local_part = email.split('@').next().unwrap_or_default();
-        let default_name = text::cut(local_part, text::MAX_DISPLAY_NAME_CHARS);
-        let display_name =
-            text::display_name(registration.display_name.as_deref().unwrap_or(default_name))?;
+        let display_name = text::display_name(
+            registration.display_name.as_deref().unwrap_or(default_name(&email)),
+        )?;
         text::check_password(&registration.password)?;
-        let password_hash = passwords::hash(core, registration.password).await?;
-        Ok(Self { email, display_name, password_hash })
+        let password_hash = Some(passwords::hash(core, registration.password).await?);
+        Ok(Self { email, display_name, password_hash, username: None })
+    }
+
+    pub fn without_password(email: String, name: Option<&str>, username: Option<String>) -> Self {
+        let name =
+            text::display_name(text::cut(name.unwrap_or_default(), text::MAX_DISPLAY_NAME_CHARS));
+        let display_name = name.unwrap_or_else(|_| default_name(&email).to_owned());
+        Self {
+            email,
+            display_name,
+            password_hash: None,
+            username: username.map(|name| name.to_lowercase()),
+        }
     }
 
     pub async fn insert(self, core: &Core, tx: &mut Conn, is_admin: bool) -> Result<UserId> {
@@ -81,7 +96,9 @@ impl Account {
         ensure(!taken, Code::EmailTaken)?;
 
         let id: UserId = core.new_id();
-        let candidates = slug::candidates(&slug::handle_from_email(&self.email));
+        let candidates = slug::candidates(&slug::handle_from_email(
+            self.username.as_ref().unwrap_or(&self.email),
+        ));
         let taken: Vec<String> =
             sql!("SELECT handle FROM users WHERE handle IN ").list(&candidates).all(tx).await?;
         let handle = candidates
@@ -93,9 +110,8 @@ impl Account {
             .run(tx)
             .await?;
         let user = sql!(
-            "INSERT INTO users (id, email, handle, display_name, password_hash, is_admin, created_at,
-                 last_login_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $7)",
+            "INSERT INTO users (id, email, handle, display_name, password_hash, is_admin, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
             id,
             self.email,
             handle,
@@ -107,4 +123,8 @@ impl Account {
         user.run(tx).await?;
         Ok(id)
     }
+}
+
+fn default_name(email: &str) -> &str {
+    text::cut(email.split('@').next().unwrap_or_default(), text::MAX_DISPLAY_NAME_CHARS)
 }

@@ -2,7 +2,7 @@
 
 use knotwork_model::endpoint::Segment;
 use knotwork_model::error::Code;
-use knotwork_model::groups::{Group, GroupDeletion};
+use knotwork_model::groups::GroupDeletion;
 use knotwork_model::id::{FolderId, GroupId, SpaceId, UserId};
 use knotwork_model::text::{self, MAX_FOLDER_NAME_CHARS};
 
@@ -38,7 +38,7 @@ pub async fn delete(
                 Code::NotAdmin,
             )?;
             spaces::lock(&mut tx, heir).await?;
-            hand_over_folders(core, &mut tx, &group, heir.into(), language).await?;
+            hand_over_folders(core, &mut tx, id.into(), &group.name, heir.into(), language).await?;
             transfer::move_notes(core, &mut tx, actor, Moved::All(id.into()), heir.into()).await?;
         }
     }
@@ -46,23 +46,25 @@ pub async fn delete(
     commit(core, tx, &members.iter().map(|member| member.user_id).collect::<Vec<_>>()).await
 }
 
-/// If the group has folders, puts them and its loose notes in a new folder of the heir's.
-async fn hand_over_folders(
+/// If the space has folders, puts them and its loose notes in a new folder of the heir's.
+pub(crate) async fn hand_over_folders(
     core: &Core,
     tx: &mut Conn,
-    group: &Group,
+    from: SpaceId,
+    from_name: &str,
     heir: SpaceId,
     language: &str,
 ) -> Result<()> {
-    tree::forget_unused(tx, Some(group.id.into())).await?;
-    let folders = sql!("SELECT id, deleted_path FROM folders WHERE space_id = $1", group.id);
+    tree::forget_unused(tx, Some(from)).await?;
+    let folders =
+        sql!("SELECT id, deleted_path FROM folders WHERE space_id = $1 AND for_shared = 0", from);
     let folders: Vec<(FolderId, Option<String>)> = folders.all(tx).await?;
     if folders.is_empty() {
         return Ok(());
     }
     let mut tree = Tree::load(tx, heir, false).await?;
     let name =
-        free_name(&tree, &group.name, if language.starts_with("zh") { "群組" } else { "Group" });
+        free_name(&tree, from_name, if language.starts_with("zh") { "群組" } else { "Group" });
     let top = tree.insert(core, tx, None, name.clone()).await?;
     for (folder, path) in folders {
         let Some(path) = path else { continue };
@@ -70,13 +72,14 @@ async fn hand_over_folders(
         sql!("UPDATE folders SET deleted_path = $2 WHERE id = $1", folder, path).run(tx).await?;
     }
     let moves = sql!(
-        "UPDATE folders SET space_id = $2, parent_id = COALESCE(parent_id, $3) WHERE space_id = $1",
-        group.id,
+        "UPDATE folders SET space_id = $2, parent_id = COALESCE(parent_id, $3)
+         WHERE space_id = $1 AND for_shared = 0",
+        from,
         heir,
         top
     );
     moves.run(tx).await?;
-    sql!("UPDATE notes SET folder_id = $2 WHERE space_id = $1 AND folder_id IS NULL", group.id, top)
+    sql!("UPDATE notes SET folder_id = $2 WHERE space_id = $1 AND folder_id IS NULL", from, top)
         .run(tx)
         .await
         .map(drop)

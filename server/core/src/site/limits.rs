@@ -158,3 +158,52 @@ impl FromRow for LimitChange {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Barrier};
+
+    use knotwork_model::time::SECOND;
+
+    use super::*;
+    use crate::{Options, SystemWorld};
+
+    const HEAVY: usize = 1 << 20;
+
+    #[tokio::test]
+    async fn the_pool_for_heavy_work_follows_its_three_limits() -> anyhow::Result<()> {
+        let folder = tempfile::tempdir()?;
+        let core = Core::open(Options {
+            data_dir: folder.path().into(),
+            database_url: None,
+            app_secret: "secret".into(),
+            note_max_bytes: None,
+            force_password_login: false,
+            public_url: "http://localhost".parse()?,
+            world: Arc::new(SystemWorld),
+        })
+        .await?;
+        let set = |limit, value| core.limits.stored.write().insert(limit, value);
+
+        set(Limit::ParseWorkers, 3);
+        let all_three = Arc::new(Barrier::new(3));
+        let meet = |barrier: Arc<Barrier>| core.compute(HEAVY, move || _ = barrier.wait());
+        tokio::try_join!(meet(all_three.clone()), meet(all_three.clone()), meet(all_three))?;
+
+        set(Limit::ParseWorkers, 1);
+        set(Limit::ParseTimeoutMs, 4000);
+        set(Limit::ParseQueueWaitMs, 5000);
+        let (_release, blocked) = std::sync::mpsc::channel::<()>();
+        let jobs = async {
+            tokio::join!(
+                core.compute(HEAVY, move || _ = blocked.recv()),
+                core.compute(HEAVY, || ())
+            )
+        };
+        // Timers fire in order however busy the machine is, and either default would come later.
+        let (running, queued) = tokio::time::timeout(9 * SECOND, jobs).await?;
+        assert!(running.is_err_and(|error| error.is(Code::TooComplex)));
+        assert!(queued.is_err_and(|error| error.is(Code::ServerBusy)));
+        Ok(())
+    }
+}

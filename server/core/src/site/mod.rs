@@ -3,42 +3,57 @@
 pub mod limits;
 
 use anyhow::bail;
-use knotwork_model::accounts::{
-    AuthSettings, AuthSettingsChange, RegistrationConfig, SiteConfig, Switch,
-};
+use knotwork_model::accounts::{RegistrationConfig, SiteConfig, Switch};
+use knotwork_model::error::Code;
 use knotwork_model::id::PlanId;
 use knotwork_model::limits::Limit;
+use knotwork_model::text;
+use url::Url;
 
+use crate::accounts::sso::service::Service;
 use crate::db::Conn;
-use crate::{Admin, Core, Result, accounts};
+use crate::error::ensure;
+use crate::{Core, Result};
 
 pub async fn config(core: &Core) -> Result<SiteConfig> {
     let db = &mut core.db.reader();
-    let (enabled, auto_versions_enabled) =
-        sql!("SELECT registration_enabled, auto_versions_enabled FROM site").one(db).await?;
+    let settings = sql!(
+        "SELECT registration_enabled, auto_versions_enabled, password_login_enabled,
+             (SELECT id FROM users LIMIT 1) FROM site"
+    );
+    let (enabled, auto_versions_enabled, takes_passwords, anyone): (_, _, bool, Option<String>) =
+        settings.one(db).await?;
+    let services = Service::all_enabled(db).await?;
+    let creating = services.iter().filter(|service| service.auto_create);
     Ok(SiteConfig {
-        providers: Vec::new(),
-        registration: RegistrationConfig { enabled, provider_ids: Vec::new() },
-        password_login: Switch { enabled: true },
+        providers: services.iter().map(Service::button).collect(),
+        registration: RegistrationConfig {
+            enabled,
+            provider_ids: creating.map(|service| service.id).collect(),
+        },
+        password_login: Switch { enabled: takes_passwords || core.force_password_login },
         auto_versions_enabled,
         note_max_bytes: core.limit(Limit::NoteMaxBytes),
         max_upload_bytes: core.limit(Limit::UploadMaxBytes),
-        setup_required: !accounts::any_exist(db).await?,
+        setup_required: anyone.is_none(),
     })
 }
 
-pub async fn auth_settings(core: &Core, _: &Admin) -> Result<AuthSettings> {
-    Ok(AuthSettings { registration_enabled: config(core).await?.registration.enabled })
-}
-
-pub async fn change_auth_settings(
-    core: &Core,
-    admin: &Admin,
-    change: AuthSettingsChange,
-) -> Result<AuthSettings> {
-    let update = sql!("UPDATE site SET registration_enabled = $1", change.registration_enabled);
-    update.run(&mut core.db.writer()).await?;
-    auth_settings(core, admin).await
+/// Checks the address of a service that an admin names. Paths are added to it, and it is logged.
+pub(crate) fn service_url(address: &str, subject: &str, with_credentials: Code) -> Result<String> {
+    let address = text::bounded(address, 512, subject, Code::InvalidBody)?;
+    let url = Url::parse(&address).ok().filter(|url| {
+        let is_web = address.starts_with("http://") || address.starts_with("https://");
+        is_web && url.query().is_none() && url.fragment().is_none()
+    });
+    let invalid = format!("{subject} must start with https:// or http://, and have no query.");
+    let url = url.ok_or(Code::InvalidBody.because(invalid))?;
+    let has_none = url.username().is_empty() && url.password().is_none();
+    ensure(
+        has_none,
+        with_credentials.because(format!("{subject} cannot hold a username or password.")),
+    )?;
+    Ok(address)
 }
 
 /// Serialises site-wide changes until the transaction ends.

@@ -20,7 +20,11 @@ pub async fn users(core: &Core, _: &Admin) -> Result<Vec<AdminUser>> {
     let users = sql!(
         "SELECT x.*, {PLAN_COLUMNS}, {USED_BYTES} AS used_bytes FROM users x {WITH_PLAN} ORDER BY x.created_at, x.id"
     );
-    users.all(&mut core.db.reader()).await
+    let mut users: Vec<AdminUser> = users.all(&mut core.db.reader()).await?;
+    for user in &mut users {
+        user.password_reset_expires_at.take_if(|expiry| *expiry <= core.now());
+    }
+    Ok(users)
 }
 
 pub async fn groups(core: &Core, _: &Admin) -> Result<Vec<AdminGroup>> {
@@ -88,6 +92,8 @@ impl FromRow for AdminUser {
             created_at: row.get("created_at")?,
             disabled_at: row.get("disabled_at")?,
             last_login_at: row.get("last_login_at")?,
+            last_active_at: row.get("last_active_at")?,
+            password_reset_expires_at: row.get("reset_expires_at")?,
             storage: SpaceStorage::from_row(row)?,
         })
     }

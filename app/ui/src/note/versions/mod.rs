@@ -1,6 +1,6 @@
 //! A note's versions, in the side panel.
 
-mod changes;
+pub mod changes;
 mod dialog;
 
 use icondata_lu::{LuHistory, LuSave};

@@ -1,12 +1,12 @@
 //! How people join the site.
 
 use icondata_lu::LuMailPlus;
-use knotwork_model::accounts::{AuthSettingsChange, Invite, InviteStatus, NewInvite};
+use knotwork_model::accounts::{Invite, InviteStatus, NewInvite};
 use knotwork_model::endpoints::*;
 use knotwork_model::storage::AdminGroup;
 use leptos::prelude::*;
 
-use crate::components::{CopyField, Empty, Field, Form, Remote, Select, Toggle, When};
+use crate::components::{CopyField, Empty, Field, Form, Remote, Select, When};
 use crate::pages::Section;
 use crate::workspace::Workspace;
 use crate::{api, browser};
@@ -92,23 +92,5 @@ fn row(invite: Invite, invites: Remote<Vec<Invite>>) -> impl IntoView {
             {(invite.status == InviteStatus::Pending)
                 .then(|| view! { <button class="button small" on:click=revoke>{tr!(manage.people.revoke)}</button> })}
         </li>
-    }
-}
-
-#[component]
-pub fn Registration() -> impl IntoView {
-    let (workspace, settings) = (Workspace::get(), Remote::new(|| api::call(GetAuthSettings)));
-    let change = move |registration_enabled| {
-        let change = AuthSettingsChange { registration_enabled };
-        workspace.perform(async move {
-            api::send(ChangeAuthSettings, change).await.map(|saved| settings.set(saved))
-        });
-    };
-    view! {
-        <Section title=tr!(manage.registration.title)>
-            {settings.view(move |settings| view! {
-                <Toggle label=tr!(manage.registration.open) hint=tr!(manage.registration.hint) checked=settings.registration_enabled on_change=change />
-            })}
-        </Section>
     }
 }

@@ -1,9 +1,13 @@
 //! Site administration.
 
+mod ai;
 mod invites;
 mod limits;
+mod parts;
+mod people;
 mod plans;
 mod retention;
+mod sign_in;
 mod spaces;
 
 use knotwork_model::error::Code;
@@ -29,18 +33,20 @@ pub fn AdminPage() -> impl IntoView {
         ("trash", tr!(manage.trash.title)),
         ("limits", tr!(manage.limits.tab)),
         ("auth", tr!(manage.login.tab)),
+        ("ai", tr!(ai.tab)),
     ];
     view! {
         <Page title=tr!(app.sidebar.admin)>
             <Tabs tabs=tabs.map(|(page, label)| (format!("/admin/{page}"), label)).to_vec() />
             {move || match page.get().as_str() {
-                "users" => view! { <invites::Invites /><spaces::Users /> }.into_any(),
+                "users" => view! { <invites::Invites /><people::People /> }.into_any(),
                 "groups" => view! { <spaces::Groups /> }.into_any(),
                 "storage" => view! { <plans::StoragePlans /> }.into_any(),
                 "versions" => view! { <retention::Versions /> }.into_any(),
                 "trash" => view! { <retention::Trash /> }.into_any(),
                 "limits" => view! { <limits::Limits /> }.into_any(),
-                "auth" => view! { <invites::Registration /> }.into_any(),
+                "auth" => view! { <sign_in::SignIn /> }.into_any(),
+                "ai" => view! { <ai::Ai /> }.into_any(),
                 _ => view! { <NotFound /> }.into_any(),
             }}
         </Page>

@@ -93,8 +93,8 @@ fn row(plan: Plan, plans: Remote<Plans>, editing: RwSignal<Option<Editing>>) -> 
         <li class="list-row">
             <span class="grow">{name}<small>{quota} " · " {holders}</small></span>
             {over.map(|over| view! { <span class="badge">{over}</span> })}
-            {is_unused.then(|| view! { <IconButton icon=LuTrash2 label=tr!(manage.plans.delete) on:click=delete /> })}
-            <IconButton icon=LuPencil label=tr!(manage.plans.edit) on:click=move |_| editing.set(Some(Editing::Existing(plan.clone()))) />
+            {is_unused.then(|| view! { <IconButton icon=LuTrash2 label=tr!(manage.plans.delete) on_click=delete /> })}
+            <IconButton icon=LuPencil label=tr!(manage.plans.edit) on_click=move |_| editing.set(Some(Editing::Existing(plan.clone()))) />
         </li>
     }
     .into_any()

@@ -1,49 +1,18 @@
-//! Every account and every group, with the storage plan that each is on.
+//! Every group, with the storage plan that each is on.
 
 use icondata_lu::LuUsers;
 use knotwork_model::endpoints::*;
 use knotwork_model::id::PlanId;
-use knotwork_model::storage::{AdminGroup, AdminUser, Plan, PlanChoice};
+use knotwork_model::storage::{AdminGroup, Plan, PlanChoice};
 use leptos::prelude::*;
 
 use super::plans::PlanSelect;
 use crate::api;
-use crate::components::{Avatar, Empty, Icon, Remote};
+use crate::components::{Empty, Icon, Remote};
 use crate::pages::Section;
 use crate::pages::group::member_count;
 use crate::pages::usage::used_of;
 use crate::workspace::Workspace;
-
-#[component]
-pub fn Users() -> impl IntoView {
-    let workspace = Workspace::get();
-    let users = Remote::new(|| with_plans(api::call(ListUsers)));
-    let row = move |user: AdminUser, plans: Vec<Plan>| {
-        let set_plan = move |plan| {
-            workspace.perform(users.change(api::send(SetUserPlan { id: user.id }, choice(plan))))
-        };
-        let label = tr!(manage.plans.plan_of, name = user.display_name.clone());
-        view! {
-            <li class="list-row">
-                <Avatar name=user.display_name.clone() color=user.id.color() />
-                <span class="grow">
-                    {user.display_name} " "
-                    {user.is_admin.then(|| view! { <span class="badge">{tr!(app.sidebar.admin)}</span> })}
-                    <small>{user.email}</small>
-                </span>
-                <span class="muted wide-only">{used_of(user.storage.used_bytes, user.storage.quota_bytes)}</span>
-                <PlanSelect label plans current=user.storage.plan_id on_change=set_plan />
-            </li>
-        }
-    };
-    view! {
-        <Section title=tr!(manage.people.accounts)>
-            {users.view(move |(users, plans)| view! {
-                <ul class="list">{users.into_iter().map(|user| row(user, plans.clone())).collect_view()}</ul>
-            })}
-        </Section>
-    }
-}
 
 #[component]
 pub fn Groups() -> impl IntoView {
@@ -76,12 +45,12 @@ pub fn Groups() -> impl IntoView {
     }
 }
 
-async fn with_plans<T>(
+pub async fn with_plans<T>(
     request: impl Future<Output = api::Result<T>>,
 ) -> api::Result<(T, Vec<Plan>)> {
     futures::try_join!(request, async { Ok(api::call(ListPlans).await?.plans) })
 }
 
-fn choice(plan: PlanId) -> PlanChoice {
+pub fn choice(plan: PlanId) -> PlanChoice {
     PlanChoice { plan_id: plan.to_string() }
 }

@@ -57,7 +57,7 @@ fn row(team: Team, member: Member) -> AnyView {
             <Select label=tr!(app.share.role_of, name = member.display_name.clone()) options value=chosen on_change=set_role />
             <span class="row-action">
                 {is_someone_else.then(|| view! {
-                    <IconButton icon=LuUserMinus label=tr!(manage.groups.remove_member) on:click=move |_| remove(team, removed.clone()) />
+                    <IconButton icon=LuUserMinus label=tr!(manage.groups.remove_member) on_click=move |_| remove(team, removed.clone()) />
                 })}
             </span>
         }

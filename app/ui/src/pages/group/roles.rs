@@ -84,7 +84,7 @@ fn row(team: Team, role: GroupRole, task: RwSignal<Option<Task>>) -> AnyView {
     };
     let button = |is_offered: bool, icon, label, start: Task| {
         (is_offered && team.manages_group()).then(
-            || view! { <IconButton icon label on:click=move |_| task.set(Some(start.clone())) /> },
+            || view! { <IconButton icon label on_click=move |_| task.set(Some(start.clone())) /> },
         )
     };
     view! {

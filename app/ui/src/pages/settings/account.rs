@@ -1,10 +1,15 @@
-//! A person's name, appearance and password.
+//! A person's name and preferences.
 
-use knotwork_model::accounts::{PasswordChange, ProfileChange};
-use knotwork_model::endpoints::{ChangePassword, ChangeProfile};
+use std::collections::BTreeSet;
+
+use js_sys::{Intl, Reflect};
+use knotwork_model::accounts::ProfileChange;
+use knotwork_model::endpoints::ChangeProfile;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use crate::components::{Field, Form, Select, Toggle};
+use crate::language::LanguageSelect;
 use crate::pages::Section;
 use crate::workspace::Workspace;
 use crate::{api, browser};
@@ -23,7 +28,7 @@ pub fn Account() -> impl IntoView {
         save(ProfileChange {
             handle,
             display_name: Some(name.get_untracked()),
-            auto_versions: None,
+            ..ProfileChange::default()
         })
         .await?;
         workspace.toasts.say(tr!(manage.saved));
@@ -46,6 +51,20 @@ pub fn Account() -> impl IntoView {
         apply_theme(&choice);
         theme.set(choice);
     };
+    let zone = Memo::new(move |_| workspace.user.read().time_zone.clone());
+    let zones = RwSignal::new(Vec::new());
+    Effect::new(move || {
+        let known = Intl::supported_values_of(Intl::SupportedValuesKey::TimeZone)
+            .into_iter()
+            .filter_map(|name| name.as_string());
+        let all = BTreeSet::from_iter(known.chain(zone.get()));
+        zones.set(
+            all.into_iter().map(|name| (Some(name.clone()), name.replace('_', " "))).collect(),
+        );
+    });
+    let set_zone = move |zone| {
+        workspace.perform(save(ProfileChange { time_zone: Some(zone), ..ProfileChange::default() }))
+    };
     view! {
         <Section title=tr!(manage.account.profile)>
             <p class="muted">{tr!(manage.account.signed_in_as, email = user.email)}</p>
@@ -64,6 +83,11 @@ pub fn Account() -> impl IntoView {
                     on_change=set_theme
                 />
             </div>
+            <div class="toggle">{tr!(app.language_label)} <LanguageSelect /></div>
+            <div class="toggle">
+                {tr!(access.time_zone)}
+                {move || view! { <Select label=tr!(access.time_zone) options=zones.get() value=zone on_change=set_zone /> }}
+            </div>
             <Toggle
                 label=tr!(manage.account.auto_versions)
                 hint=tr!(manage.account.auto_versions_hint)
@@ -74,32 +98,28 @@ pub fn Account() -> impl IntoView {
     }
 }
 
-#[component]
-pub fn Password() -> impl IntoView {
-    let toasts = Workspace::get().toasts;
-    let [current, new] = [(); 2].map(|()| RwSignal::<String>::default());
-    let submit = move || async move {
-        let change = PasswordChange {
-            current_password: current.get_untracked(),
-            new_password: new.get_untracked(),
-        };
-        api::send(ChangePassword, change).await?;
-        current.try_set(String::new());
-        new.try_set(String::new());
-        toasts.say(tr!(manage.login.changed));
-        Ok(())
-    };
-    view! {
-        <Section title=tr!(app.password) hint=tr!(manage.login.hint)>
-            <Form action=tr!(manage.login.change) submit>
-                <Field label=tr!(manage.login.current) kind="password" autocomplete="current-password" value=current />
-                <Field label=tr!(manage.login.new) kind="password" autocomplete="new-password" hint=tr!(app.password_hint) value=new />
-            </Form>
-        </Section>
-    }
+/// Applies this browser's theme, and gives the account its time zone if it has none yet.
+pub fn adopt_preferences() {
+    let user = Workspace::get().user;
+    Effect::new(move || {
+        browser::recall("theme").inspect(|theme| apply_theme(theme));
+        if user.read_untracked().time_zone.is_none() {
+            let change =
+                ProfileChange { time_zone: Some(browser_time_zone()), ..ProfileChange::default() };
+            spawn_local(async move {
+                _ = api::send(ChangeProfile, change).await.map(|saved| user.set(saved))
+            });
+        }
+    });
+}
+
+fn browser_time_zone() -> Option<String> {
+    Reflect::get(&Intl::DateTimeFormat::default().resolved_options(), &"timeZone".into())
+        .ok()?
+        .as_string()
 }
 
 /// `light`, `dark`, or anything else to follow the system.
-pub fn apply_theme(theme: &str) {
+fn apply_theme(theme: &str) {
     document().document_element().map(|root| root.set_attribute("data-theme", theme));
 }

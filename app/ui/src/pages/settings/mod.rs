@@ -1,13 +1,14 @@
 //! A person's own settings.
 
 mod account;
+pub(super) mod sign_in;
 mod spaces;
 
-pub use account::apply_theme;
+pub use account::adopt_preferences;
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
-use super::{NotFound, Page, Tabs};
+use super::{NotFound, Page, Tabs, on_demand};
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
@@ -24,7 +25,7 @@ pub fn SettingsPage() -> impl IntoView {
             <Tabs tabs=tabs.map(|(page, label)| (format!("/settings/{page}"), label)).to_vec() />
             {move || match page.get().as_str() {
                 "account" => view! { <account::Account /> }.into_any(),
-                "login" => view! { <account::Password /> }.into_any(),
+                "login" => view! { <on_demand::SignInMethods /> }.into_any(),
                 "groups" => view! { <spaces::Groups /> }.into_any(),
                 "storage" => view! { <spaces::Storage /> }.into_any(),
                 _ => view! { <NotFound /> }.into_any(),

@@ -21,8 +21,9 @@ async fn every_route_answers_each_person_as_the_table_says(site: Site) {
     people.extend([site.admin.clone(), site.visitor.clone()]);
     site.extend_sessions().await;
     let document = site.visitor.get("/api/openapi.json").await.is("200");
+    let mocks = site::Mocks::start().await;
     let (mut fixture, mut covered, mut faults) =
-        (Fixture::new(&site, &people).await, BTreeSet::new(), Vec::new());
+        (Fixture::new(&site, &people, &mocks).await, BTreeSet::new(), Vec::new());
 
     for row in TABLE.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let [expected, method, path, body] =
@@ -54,7 +55,7 @@ async fn every_route_answers_each_person_as_the_table_says(site: Site) {
                 }
             }
             if reply.status < 300 && method != "GET" && row.contains('$') {
-                fixture = Fixture::new(&site, &people).await;
+                fixture = Fixture::new(&site, &people, &mocks).await;
             }
         }
     }
@@ -72,7 +73,7 @@ async fn every_route_answers_each_person_as_the_table_says(site: Site) {
 
 async fn send(person: &Person, method: &str, path: &str, body: &str) -> Reply {
     match body {
-        "FILE" => person.upload(path.split('/').nth(3).unwrap(), "picture.png", &png(1, 50)).await,
+        "FILE" => person.send_file(method, path, "picture.png", &png(1, 50)).await,
         _ => person.raw(method, path, "application/json", body.to_owned()).await,
     }
 }
@@ -96,7 +97,7 @@ fn operation(document: &Value, method: &str, path: &str) -> (String, u16) {
 }
 
 impl Fixture {
-    async fn new(site: &Site, people: &[Person]) -> Self {
+    async fn new(site: &Site, people: &[Person], mocks: &site::Mocks) -> Self {
         let [owner, editor, viewer, member, reader, ..] = people else { unreachable!() };
         site.advance(10 * MINUTE);
         let group = owner.group("Team", &[member]).await;
@@ -113,7 +114,7 @@ impl Fixture {
             .put(format!("/api/notes/{note}/public-link/slug"), json!({ "slug": slug }))
             .await
             .is("200");
-        let mut names = site::fixture(site, people).await;
+        let mut names = site::fixture(site, mocks).await;
         names.extend([
             ("$version", owner.create(&format!("/api/notes/{note}/versions"), json!({})).await),
             (

@@ -78,6 +78,7 @@ impl Storage {
             database_url: Some(self.url.clone()),
             app_secret: app_secret.to_owned(),
             note_max_bytes,
+            force_password_login: false,
             public_url: ORIGIN.parse().unwrap(),
             world: self.clock.clone(),
         })

@@ -1,40 +1,52 @@
 //! Setting up, joining and signing in.
 
+pub mod linking;
+pub mod passwords;
+mod services;
+
 use knotwork_model::accounts::*;
 use knotwork_model::endpoints::*;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 
+pub use self::passwords::{NewPasswordField, PasswordForm};
+use self::services::ServiceLinks;
+pub use self::services::{ReturnedError, ServiceIcon};
 use crate::components::{Field, Form, Logo, Remote};
+use crate::language::LanguageSelect;
 use crate::{api, browser};
 
 #[component]
 pub fn LogInPage() -> impl IntoView {
     let config = expect_context::<RwSignal<SiteConfig>>().get_untracked();
-    let (email, password, query) = (RwSignal::default(), RwSignal::default(), use_query_map());
+    let (email, password, next) =
+        (RwSignal::default(), RwSignal::default(), StoredValue::new(next_page()));
     let submit = move || async move {
         api::send(
             LogIn,
             Credentials { email: email.get_untracked(), password: password.get_untracked() },
         )
         .await?;
-        // Anything but a path here could send the person to another site.
-        let next = query.read_untracked().get("next").filter(|next| next.starts_with('/'));
-        browser::load_page(&format!("{}{}", browser::origin(), next.as_deref().unwrap_or("/")));
+        browser::load_page(&next.get_value());
         Ok(())
     };
-    let register = config
-        .registration
-        .enabled
+    let (takes_passwords, has_services) =
+        (config.password_login.enabled, !config.providers.is_empty());
+    let register = (config.registration.enabled && takes_passwords)
         .then(|| view! { <a href="/register">{tr!(app.entry.register)}</a> });
     view! {
         <Card title=tr!(app.entry.sign_in)>
             {config.setup_required.then(|| view! { <p class="notice">{tr!(app.entry.not_set_up)}</p> })}
-            <Form action=tr!(app.entry.sign_in) submit>
-                <Field label=tr!(app.email) kind="email" autocomplete="username" value=email />
-                <Field label=tr!(app.password) kind="password" autocomplete="current-password" value=password />
-            </Form>
+            <ReturnedError name="error" />
+            <ServiceLinks providers=config.providers />
+            {(takes_passwords && has_services).then(|| view! { <p class="or">{tr!(access.or)}</p> })}
+            {takes_passwords.then(|| view! {
+                <Form action=tr!(app.entry.sign_in) submit>
+                    <Field label=tr!(app.email) kind="email" autocomplete="username" value=email />
+                    <Field label=tr!(app.password) kind="password" autocomplete="current-password" value=password />
+                </Form>
+            })}
             {register}
         </Card>
     }
@@ -52,7 +64,10 @@ pub fn SetUpPage() -> impl IntoView {
 
 #[component]
 pub fn RegisterPage() -> impl IntoView {
-    let is_open = expect_context::<RwSignal<SiteConfig>>().read_untracked().registration.enabled;
+    let SiteConfig { mut providers, registration, password_login, .. } =
+        expect_context::<RwSignal<SiteConfig>>().get_untracked();
+    providers.retain(|provider| registration.provider_ids.contains(&provider.id));
+    let is_open = registration.enabled && password_login.enabled;
     // The token is in the fragment, which the server never sees.
     let way = Remote::new(move || async move {
         let Some(token) = browser::fragment_value("invite") else {
@@ -63,8 +78,12 @@ pub fn RegisterPage() -> impl IntoView {
     });
     view! {
         <Card title=tr!(app.entry.register)>
-            {way.view(|way| match way {
+            {way.view(move |way| match way {
+                Ok(Way::Open) => view! { <ServiceLinks providers=providers.clone() /><AccountForm way=Way::Open /> }.into_any(),
                 Ok(way) => view! { <AccountForm way /> }.into_any(),
+                Err(_) if !providers.is_empty() && browser::fragment_value("invite").is_none() => {
+                    view! { <ServiceLinks providers=providers.clone() /> }.into_any()
+                }
                 Err(reason) => view! { <p class="notice" role="alert">{reason}</p> }.into_any(),
             })}
             <a href="/login">{tr!(app.entry.have_account)}</a>
@@ -117,6 +136,11 @@ fn Card(title: &'static str, children: Children) -> impl IntoView {
                 <h1>{title}</h1>
                 {children()}
             </div>
+            <LanguageSelect />
         </main>
     }
+}
+
+fn next_page() -> String {
+    sso::next_page(use_query_map().read_untracked().get("next").as_deref()).to_owned()
 }
