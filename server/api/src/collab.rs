@@ -1,19 +1,26 @@
 //! Carries a live connection's frames over a WebSocket.
 
+use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::State;
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
+use axum::body::Body;
+use axum::extract::{Request, State};
 use axum::response::Response;
 use bytes::Bytes;
-use futures::SinkExt;
+use futures::{SinkExt, StreamExt};
 use knotwork_core::Core;
 use knotwork_core::live::{Connection, Hangup};
+use knotwork_model::error::Code;
 use knotwork_model::limits::{Limit, MIB};
 use knotwork_model::time::{MINUTE, SECOND};
 use tokio::time::{Instant, interval_at, timeout};
+use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 
-use crate::Api;
+use crate::socket::{self, Socket, Writer};
+use crate::{Api, ApiError};
 
 const PING_EVERY: Duration = Duration::from_secs(30);
 /// For silence, and for a socket that has no note open.
@@ -21,56 +28,84 @@ const PATIENCE: Duration = MINUTE;
 /// Long enough for a whole note on a slow link.
 const WRITE_TIME: Duration = Duration::from_secs(120);
 
-pub(crate) async fn upgrade(State(api): State<Api>, upgrade: WebSocketUpgrade) -> Response {
+pub(crate) async fn upgrade(
+    State(api): State<Api>,
+    request: Request,
+) -> Result<Response, ApiError> {
+    let response = create_response_with_body(&request, Body::empty)
+        .or(Err(Code::InvalidBody.because("This address takes only a WebSocket.")))?;
     // A note that an admin's lower limit has overtaken must still be able to sync.
     let largest = (api.core.limit(Limit::NoteMaxBytes).max(5 * MIB) + MIB) as usize;
-    upgrade
-        // Most frames are one keystroke, and these buffers are held for every socket.
-        .read_buffer_size(1024)
-        .write_buffer_size(4096)
-        .max_frame_size(largest)
-        .max_message_size(largest)
-        .on_upgrade(move |socket| api.core.tasks.clone().track_future(serve(api.core, socket)))
+    let (core, upgraded) = (api.core, hyper::upgrade::on(request));
+    core.tasks.clone().spawn(async move {
+        let (socket, writer) = Box::pin(socket::open(upgraded.await.ok()?, largest)).await?;
+        serve(core, socket, writer).await
+    });
+    Ok(response)
 }
 
-async fn serve(core: Core, mut socket: WebSocket) {
+async fn serve(core: Core, mut socket: Socket, writer: Arc<Writer>) -> Option<()> {
     let mut connection = Connection::new(core.clone());
-    let ending = core.stopping.run_until_cancelled(exchange(&mut socket, &mut connection)).await;
-    let hangup = ending.unwrap_or(Some(Hangup::Stopping));
+    connection.outbox().attach(writer.clone());
+    let exchange = exchange(&mut socket, &writer, &mut connection);
+    let hangup =
+        core.stopping.run_until_cancelled(exchange).await.unwrap_or(Some(Hangup::Stopping));
     if hangup == Some(Hangup::Stopping) {
         Box::pin(connection.flush()).await;
     }
-    let last_frames = connection.outbox().take().unwrap_or_default();
+    let outbox = connection.outbox();
     connection.close().await;
     let farewell = async {
-        write(&mut socket, last_frames).await.ok()?;
-        let frame = hangup.map(|hangup| CloseFrame { code: hangup as u16, reason: "".into() });
-        socket.send(Message::Close(frame)).await.ok()?;
+        writer.send(&outbox.take().unwrap_or_default());
+        let frame =
+            hangup.map(|hangup| CloseFrame { code: (hangup as u16).into(), reason: "".into() });
+        // If the peer closed first, this only flushes the reply.
+        _ = socket.send(Message::Close(frame)).await;
+        writer.drain().await.ok()?;
         // Closing with unread input would reset the link, and the peer could lose the last frames.
-        while let Some(Ok(_)) = socket.recv().await {}
+        while let Some(Ok(_)) = socket.next().await {}
         Some(())
     };
     // The peer may be gone already, and nothing depends on it hearing this.
-    _ = timeout(SECOND, farewell).await;
+    timeout(SECOND, farewell).await.ok()?
 }
 
 /// Returns why the server hangs up, or `None` if the peer did.
-async fn exchange(socket: &mut WebSocket, connection: &mut Connection) -> Option<Hangup> {
+async fn exchange(
+    socket: &mut Socket,
+    writer: &Writer,
+    connection: &mut Connection,
+) -> Option<Hangup> {
     let outbox = connection.outbox();
+    let (mut hung_up, mut got_stuck) = (pin!(outbox.hung_up()), pin!(writer.got_stuck.notified()));
     let mut pings = interval_at(Instant::now() + PING_EVERY, PING_EVERY);
     let (mut heard_at, mut seated_at) = (Instant::now(), Instant::now());
     loop {
         tokio::select! {
-            frames = outbox.next() => match frames {
-                Ok(frames) => write(socket, frames).await.ok()?,
-                Err(hangup) => return Some(hangup),
-            },
-            message = socket.recv() => {
+            // A peer that does not read is not listened to.
+            biased;
+            () = &mut got_stuck => {
+                got_stuck.set(writer.got_stuck.notified());
+                timeout(WRITE_TIME, writer.drain()).await.ok()?.ok()?;
+                heard_at = Instant::now();
+                outbox.flush();
+            }
+            hangup = &mut hung_up => return Some(hangup),
+            _ = pings.tick() => {
+                if connection.is_seated() {
+                    seated_at = Instant::now();
+                }
+                if heard_at.min(seated_at).elapsed() >= PATIENCE {
+                    return Some(Hangup::Timeout);
+                }
+                socket.send(Message::Ping(Bytes::new())).await.ok()?;
+            }
+            message = socket.next() => {
                 heard_at = Instant::now();
                 let received = match message? {
                     // Boxed, so that an idle socket does not hold room for a database query.
                     Ok(Message::Binary(frame)) => Box::pin(connection.receive(&frame)).await,
-                    Ok(Message::Ping(_) | Message::Pong(_)) => Ok(()),
+                    Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => Ok(()),
                     Ok(Message::Text(_)) => Err(Hangup::UnreadableAddress),
                     Ok(Message::Close(_)) => return None,
                     // Any other failure to read means that the peer will not get the code.
@@ -80,26 +115,6 @@ async fn exchange(socket: &mut WebSocket, connection: &mut Connection) -> Option
                     return Some(hangup);
                 }
             }
-            _ = pings.tick() => {
-                if connection.is_seated() {
-                    seated_at = Instant::now();
-                }
-                if heard_at.min(seated_at).elapsed() >= PATIENCE {
-                    return Some(Hangup::Timeout);
-                }
-                timeout(WRITE_TIME, socket.send(Message::Ping(Bytes::new()))).await.ok()?.ok()?;
-            }
         }
     }
-}
-
-/// Writes the frames with as few system calls as they allow.
-async fn write(socket: &mut WebSocket, frames: Vec<Bytes>) -> Result<(), axum::Error> {
-    let write_all = async {
-        for frame in frames {
-            socket.feed(Message::Binary(frame)).await?;
-        }
-        socket.flush().await
-    };
-    timeout(WRITE_TIME, write_all).await.map_err(axum::Error::new)?
 }

@@ -10,6 +10,7 @@ mod request;
 mod router;
 mod routes;
 mod session;
+mod socket;
 
 use std::sync::Arc;
 

@@ -18,7 +18,7 @@ pub(crate) use admission::{Seats, recheck};
 pub(crate) use commit::commit_continuously;
 pub use connection::{Connection, Hangup};
 pub(crate) use derive::derive_leftovers;
-pub use outbox::Outbox;
+pub use outbox::{Outbox, Wire};
 pub(crate) use rooms::{Rooms, announce_links, derive_overdue, read, settle, settle_notes};
 pub use rooms::{open_notes, tend};
 pub(crate) use writer::Writer;

@@ -2,20 +2,24 @@
 
 use std::mem;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep_until};
 
 use super::Hangup;
 
 /// A reader this far behind is disconnected, and catches up by syncing afresh.
 const MAX_BACKLOG_BYTES: usize = 1 << 20;
-/// In a crowded note, writing to sockets is most of the work. The first frame after a pause goes
-/// at once, and those that follow within this time, about one screen refresh, share a write.
-const CROWD_INTERVAL: Duration = Duration::from_millis(20);
+const SPARE_FRAMES: usize = 8;
+
+/// A socket that any task can write to. Waking a task for each reader of a keystroke would cost
+/// more than the writes.
+pub trait Wire: Send + Sync {
+    /// Sends the frames without waiting. Returns `false`, and sends none, while earlier ones are
+    /// stuck; its owner calls [`Outbox::flush`] once they have gone.
+    fn offer(&self, frames: &[Bytes]) -> bool;
+}
 
 #[derive(Clone, Default)]
 pub struct Outbox(Arc<Shared>);
@@ -33,33 +37,56 @@ struct Queue {
     /// One frame may be as large as a note without counting as backlog.
     largest: usize,
     hangup: Option<Hangup>,
-    is_crowded: bool,
-    resting_until: Option<Instant>,
+    wire: Option<Arc<dyn Wire>>,
 }
 
 impl Outbox {
-    pub(super) fn push(&self, frame: impl Into<Bytes>) {
-        self.relay(frame.into(), false);
+    /// Without a wire, frames wait for `take` or `next`.
+    pub fn attach(&self, wire: Arc<dyn Wire>) {
+        self.0.queue.lock().wire = Some(wire);
     }
 
-    pub(super) fn relay(&self, frame: Bytes, is_crowded: bool) {
+    pub(super) fn push(&self, frame: impl Into<Bytes>) {
+        self.push_all([frame.into()]);
+    }
+
+    /// The frames share one write.
+    pub(super) fn push_all(&self, frames: impl IntoIterator<Item = Bytes>) {
         let mut queue = self.0.queue.lock();
         if queue.hangup.is_some() {
             return;
         }
-        queue.bytes += frame.len() + size_of::<Bytes>();
-        queue.largest = queue.largest.max(frame.len());
-        queue.frames.push(frame);
-        queue.is_crowded |= is_crowded;
+        for frame in frames {
+            queue.bytes += frame.len() + size_of::<Bytes>();
+            queue.largest = queue.largest.max(frame.len());
+            queue.frames.push(frame);
+        }
+        if queue.offer() {
+            return;
+        }
         if queue.bytes - queue.largest > MAX_BACKLOG_BYTES {
             *queue = Queue { hangup: Some(Hangup::Resync), ..Queue::default() };
         }
         self.0.changed.notify_one();
     }
 
+    /// Offers the wire the frames that it turned down before.
+    pub fn flush(&self) {
+        self.0.queue.lock().offer();
+    }
+
     pub(super) fn hang_up(&self, hangup: Hangup) {
         self.0.queue.lock().hangup.get_or_insert(hangup);
         self.0.changed.notify_one();
+    }
+
+    pub async fn hung_up(&self) -> Hangup {
+        loop {
+            if let Some(hangup) = self.0.queue.lock().hangup {
+                return hangup;
+            }
+            self.0.changed.notified().await;
+        }
     }
 
     /// Everything that is waiting, which may be nothing. After that, the reason to hang up.
@@ -74,19 +101,25 @@ impl Outbox {
 
     /// Waits for frames. Dropping the future loses none.
     pub async fn next(&self) -> Result<Vec<Bytes>, Hangup> {
-        let resting_until = self.0.queue.lock().resting_until;
-        if let Some(end) = resting_until {
-            sleep_until(end).await;
-        }
         loop {
             let frames = self.take()?;
             if !frames.is_empty() {
-                let mut queue = self.0.queue.lock();
-                queue.resting_until =
-                    mem::take(&mut queue.is_crowded).then(|| Instant::now() + CROWD_INTERVAL);
                 return Ok(frames);
             }
             self.0.changed.notified().await;
         }
+    }
+}
+
+impl Queue {
+    /// Returns whether the wire took the frames.
+    fn offer(&mut self) -> bool {
+        let is_taken = self.wire.as_ref().is_some_and(|wire| wire.offer(&self.frames));
+        if is_taken {
+            self.frames.clear();
+            self.frames.shrink_to(SPARE_FRAMES);
+            (self.bytes, self.largest) = (0, 0);
+        }
+        is_taken
     }
 }

@@ -127,7 +127,6 @@ impl State {
     }
 
     pub fn relay(&self, message: Message, except: Option<u64>) {
-        const CROWD: usize = 10;
         let encode = |address| Bytes::from(message.encode(address));
         let mut shared = None;
         for seat in self.seats.iter().filter(|seat| Some(seat.id) != except) {
@@ -135,7 +134,7 @@ impl State {
                 true => shared.get_or_insert_with(|| encode(&self.address)).clone(),
                 false => encode(&seat.address),
             };
-            seat.outbox.relay(frame, self.seats.len() > CROWD);
+            seat.outbox.push(frame);
         }
     }
 
@@ -192,13 +191,19 @@ impl State {
     }
 
     fn send_due_statuses(&mut self) {
-        while let Some(Status { seat, stored, .. }) =
-            self.statuses.pop_front_if(|status| status.after == 0)
-        {
-            if let Some(seat) = self.seat(seat) {
-                seat.send(Message::Status { stored });
+        let count = self.statuses.partition_point(|status| status.after == 0);
+        if count == 0 {
+            return;
+        }
+        for seat in &self.seats {
+            let own = self.statuses.range(..count).filter(|status| status.seat == seat.id);
+            let frame = |stored| Message::Status { stored }.encode(&seat.address);
+            let frames: Vec<_> = own.map(|status| frame(status.stored).into()).collect();
+            if !frames.is_empty() {
+                seat.outbox.push_all(frames);
             }
         }
+        self.statuses.drain(..count);
     }
 }
 

@@ -1,0 +1,121 @@
+//! A WebSocket that one task reads, and that any task can write to without waiting.
+
+use std::io::{self, ErrorKind};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use bytes::{Buf, Bytes, BytesMut};
+use hyper::upgrade::Upgraded;
+use hyper_util::rt::TokioIo;
+use hyper_util::server::conn::auto::upgrade::downcast;
+use knotwork_core::live::Wire;
+use parking_lot::Mutex;
+use tokio::io::{AsyncWrite, Join, join};
+use tokio::net::TcpStream;
+use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::sync::Notify;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+
+const MAX_HEADER_BYTES: usize = 10;
+
+/// Reads messages. What it writes, such as pongs, goes in order with the rest.
+pub(crate) type Socket = WebSocketStream<Join<OwnedReadHalf, SharedWriter>>;
+
+pub(crate) struct SharedWriter(Arc<Writer>);
+
+pub(crate) struct Writer {
+    stream: OwnedWriteHalf,
+    /// What the peer has had no room for.
+    stuck: Mutex<BytesMut>,
+    pub got_stuck: Notify,
+}
+
+/// `None` unless the connection is plain TCP, which is all that the server listens on.
+pub(crate) async fn open(upgraded: Upgraded, largest: usize) -> Option<(Socket, Arc<Writer>)> {
+    let parts = downcast::<TokioIo<TcpStream>>(upgraded).ok()?;
+    let (reader, stream) = parts.io.into_inner().into_split();
+    let writer = Arc::new(Writer { stream, stuck: Mutex::default(), got_stuck: Notify::new() });
+    let config = WebSocketConfig::default()
+        // Most frames are one keystroke, and this buffer is held for every socket.
+        .read_buffer_size(1024)
+        .max_frame_size(Some(largest))
+        .max_message_size(Some(largest));
+    let (link, early) = (join(reader, SharedWriter(writer.clone())), parts.read_buf.to_vec());
+    Some((Socket::from_partially_read(link, early, Role::Server, Some(config)).await, writer))
+}
+
+impl Writer {
+    /// Sends binary messages behind whatever is stuck.
+    pub fn send(&self, messages: &[Bytes]) {
+        self.write(&mut self.stuck.lock(), &framed(messages));
+    }
+
+    /// Waits until nothing is stuck.
+    pub async fn drain(&self) -> io::Result<()> {
+        loop {
+            self.stream.writable().await?;
+            let mut stuck = self.stuck.lock();
+            match self.stream.try_write(&stuck) {
+                Ok(written) => stuck.advance(written),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                Err(error) => return Err(error),
+            }
+            if stuck.is_empty() {
+                *stuck = BytesMut::new();
+                return Ok(());
+            }
+        }
+    }
+
+    fn write(&self, stuck: &mut BytesMut, bytes: &[u8]) {
+        let may_write = stuck.is_empty() && !bytes.is_empty();
+        // After a failure the bytes are stuck, and `drain` meets the failure again.
+        let written = if may_write { self.stream.try_write(bytes).unwrap_or(0) } else { 0 };
+        if written < bytes.len() {
+            stuck.extend_from_slice(&bytes[written..]);
+            self.got_stuck.notify_one();
+        }
+    }
+}
+
+impl Wire for Writer {
+    fn offer(&self, messages: &[Bytes]) -> bool {
+        let mut stuck = self.stuck.lock();
+        let is_clear = stuck.is_empty();
+        if is_clear {
+            self.write(&mut stuck, &framed(messages));
+        }
+        is_clear
+    }
+}
+
+impl AsyncWrite for SharedWriter {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.0.write(&mut self.0.stuck.lock(), bytes);
+        Poll::Ready(Ok(bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}
+
+fn framed(messages: &[Bytes]) -> Vec<u8> {
+    let header = FrameHeader { opcode: OpCode::Data(Data::Binary), ..FrameHeader::default() };
+    let mut bytes =
+        Vec::with_capacity(messages.iter().map(|message| MAX_HEADER_BYTES + message.len()).sum());
+    for message in messages {
+        // Writing to a vector cannot fail.
+        _ = header.format(message.len() as u64, &mut bytes);
+        bytes.extend_from_slice(message);
+    }
+    bytes
+}
