@@ -84,7 +84,7 @@ async function withAccount(
 
 /** Notes are indexed once they have been quiet for a while, and the server is idle after that. */
 async function untilIndexed(server: Server): Promise<void> {
-  const [windowMs, idleCpuMs] = [15_000, 150];
+  const [windowMs, idleCpuMs] = [20_000, 200];
   let cpuMs = Infinity;
   while (cpuMs > idleCpuMs) cpuMs = await cpuMsDuring(server, () => sleep(windowMs));
 }

@@ -15,3 +15,6 @@ CREATE TABLE search_grams (
 );
 ALTER TABLE search_grams ALTER grams SET STORAGE EXTERNAL, ALTER grams SET STATISTICS 0;
 CREATE INDEX search_grams_by_gram ON search_grams USING gin (grams);
+
+-- A search reads the text of many sections, which is slow if each is stored apart from its row.
+ALTER TABLE sections SET (toast_tuple_target = 8160);

@@ -172,10 +172,12 @@ async fn postgres_pool(url: &str) -> anyhow::Result<AnyPool> {
         .test_before_acquire(false)
         // Every query has an index. Without this, a young table's small size wins a plan that
         // reads all of it, and the plan is kept while the table grows. Long joins are written in
-        // their best order, and searching for another takes longer than running them.
+        // their best order, and searching for another takes longer than running them. The default
+        // cost of a random read suits spinning disks, and shuns an index that covers a query.
         .after_connect(|connection, _| {
             let settings = sqlx::raw_sql(
-                "SET enable_seqscan = off; SET jit = off; SET join_collapse_limit = 3",
+                "SET enable_seqscan = off; SET jit = off; SET join_collapse_limit = 3;
+                 SET random_page_cost = 1.1",
             );
             Box::pin(async move { settings.execute(connection).await.map(drop) })
         })

@@ -14,11 +14,14 @@ use tokio::time::Instant;
 use crate::db::Conn;
 use crate::{Core, Result};
 
-const QUIET: Duration = Duration::from_secs(10);
+/// Longer than the time between two derivations of a note that is being typed in.
+const QUIET: Duration = Duration::from_secs(15);
 const SLICE: Duration = Duration::from_millis(50);
 /// The lengths indexed within a word. Nearly every note has a rare word's runs of three, so those
 /// of five are needed to find it; those of four would add a third to the index, and little else.
 const WORD_RUNS: [usize; 4] = [1, 2, 3, 5];
+/// How many characters before and after a space are indexed with it.
+const JUNCTIONS: [(usize, usize); 3] = [(2, 2), (2, 4), (3, 3)];
 /// A query needs only enough grams to narrow it down.
 const MAX_QUERY_GRAMS: usize = 12;
 
@@ -106,10 +109,11 @@ fn grams_of_note(text: &str) -> Vec<u32> {
     grams
 }
 
-/// Each space with the two characters before it, and the two and the four after. These tell a
-/// phrase from its words.
+/// Each space with the characters around it. These tell a phrase from its words.
 fn junctions(chars: &[char]) -> impl Iterator<Item = &[char]> {
-    chars.windows(5).chain(chars.windows(7)).filter(|run| run[2] == ' ')
+    JUNCTIONS.into_iter().flat_map(|(before, after)| {
+        chars.windows(before + 1 + after).filter(move |run| run[before] == ' ')
+    })
 }
 
 /// These values are stored, so changing this needs a migration that marks every note changed.
