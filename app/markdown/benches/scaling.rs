@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use knotwork_markdown::{Unresolved, check_addition, diff, from_html, outline, render};
 
-/// Growth is averaged over several doublings, since any one may cross a cache or allocator limit.
-const DOUBLINGS: u32 = 5;
+const DOUBLINGS: usize = 5;
 const SMALL: usize = 25_000;
 const LARGE: usize = SMALL << DOUBLINGS;
 const MOST_GROWTH: f64 = 3.0;
+const ROUNDS: usize = 7;
 
 /// A name, and an input made of a start, a part to repeat, a middle and another part to repeat.
 const MARKDOWN: &[(&str, [&str; 4])] = &[
@@ -52,7 +52,7 @@ const HTML: &[(&str, [&str; 4])] = &[
 
 fn main() -> ExitCode {
     println!(
-        "| Input | {} KB | {} KB | Per doubling |\n|---|--:|--:|--:|",
+        "| Input | {} KB | {} KB | Steepest doubling |\n|---|--:|--:|--:|",
         SMALL / 1000,
         LARGE / 1000
     );
@@ -88,17 +88,19 @@ fn build([start, first, middle, second]: &[&str; 4], bytes: usize) -> String {
 }
 
 fn report(name: &str, input: impl Fn(usize) -> String, work: impl Fn(&str)) -> bool {
-    let inputs = [input(SMALL), input(LARGE)];
-    // The best of several alternating runs leaves out whatever else the machine was doing.
-    let mut best = [Duration::MAX; 2];
-    for run in 0..6 {
-        let start = Instant::now();
-        work(&inputs[run % 2]);
-        best[run % 2] = best[run % 2].min(start.elapsed());
+    let inputs: [_; DOUBLINGS + 1] = std::array::from_fn(|doublings| input(SMALL << doublings));
+    // The best of several rounds leaves out whatever else the machine was doing.
+    let mut best = [Duration::MAX; DOUBLINGS + 1];
+    for _ in 0..ROUNDS {
+        for (input, best) in inputs.iter().zip(&mut best) {
+            let start = Instant::now();
+            work(input);
+            *best = start.elapsed().min(*best);
+        }
     }
-    let [small, large] = best.map(|time| time.as_secs_f64() * 1000.0);
-    let growth = (large / small).powf(1.0 / f64::from(DOUBLINGS));
+    let ms = best.map(|time| time.as_secs_f64() * 1000.0);
+    let growth = ms.windows(2).map(|pair| pair[1] / pair[0]).fold(0.0, f64::max);
     let verdict = if growth <= MOST_GROWTH { "" } else { " (too steep)" };
-    println!("| {name} | {small:.1} ms | {large:.1} ms | {growth:.1}×{verdict} |");
+    println!("| {name} | {:.1} ms | {:.1} ms | {growth:.1}×{verdict} |", ms[0], ms[DOUBLINGS]);
     growth <= MOST_GROWTH
 }
