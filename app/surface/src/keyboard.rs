@@ -5,6 +5,7 @@ use knotwork_editor::{Block, Command, Editor, Inline, TableCommand, Unit};
 use web_sys::{InputEvent, KeyboardEvent};
 
 use crate::dom;
+use crate::keystroke::Keystroke;
 use crate::view::View;
 
 /// The key code of a key that an input method has taken.
@@ -26,6 +27,7 @@ pub(crate) struct Keyboard {
     pub vertical_move: Option<Direction>,
     /// A command to run in place of the edit that the browser is about to make.
     pub landing: Option<Command>,
+    pub keystroke: Option<Keystroke>,
 }
 
 impl Keyboard {
@@ -39,6 +41,7 @@ impl Keyboard {
             lets_tab_leave: false,
             vertical_move: None,
             landing: None,
+            keystroke: None,
         }
     }
 
@@ -80,6 +83,8 @@ impl View {
             && event.key().chars().count() == 1;
         self.keyboard.follows_key = is_plain;
         if is_plain {
+            // The page's shortcuts have no use for it.
+            event.stop_propagation();
             self.keyboard.lets_tab_leave = false;
             self.keyboard.holds_shift = false;
             self.set_typing(!self.keyboard.is_on_screen);
@@ -151,7 +156,11 @@ impl View {
                     {
                         Command::Type(data)
                     }
-                    _ if follows_key => return,
+                    data if follows_key => {
+                        self.keyboard.keystroke =
+                            data.and_then(|data| self.foresee_keystroke(data));
+                        return;
+                    }
                     _ => return self.await_committed_text(),
                 }
             }

@@ -10,6 +10,7 @@ mod dom;
 mod heights;
 mod host;
 mod keyboard;
+mod keystroke;
 mod overlay;
 mod patch;
 mod pointer;

@@ -1,6 +1,6 @@
 //! The handle that the page holds, and the wiring from browser events to the view.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell, RefMut};
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
@@ -24,6 +24,8 @@ pub struct Surface(Rc<Shared>);
 struct Shared {
     view: RefCell<View>,
     host: Rc<dyn Host>,
+    /// Whether the last thing to happen was a keystroke, whose change of selection is no news.
+    knows_selection: Cell<bool>,
     _size: SizeWatch,
     _listeners: Vec<Listener>,
     _on_mutation: Closure<dyn Fn(Array)>,
@@ -49,6 +51,7 @@ impl Surface {
                 _size: SizeWatch::new(&view.content, move |_| on_resize()),
                 view: RefCell::new(view),
                 host,
+                knows_selection: Cell::new(false),
                 _on_mutation: on_mutation,
             }
         }));
@@ -173,8 +176,13 @@ impl Shared {
     /// focus and selection, which every update reads afresh.
     fn update<T>(&self, action: impl FnOnce(&mut View) -> T) {
         let Ok(mut view) = self.view.try_borrow_mut() else { return };
+        self.knows_selection.set(false);
         view.read_dom();
         action(&mut view);
+        self.settle(view);
+    }
+
+    fn settle(&self, mut view: RefMut<View>) {
         let notices = view.settle();
         drop(view);
         notices.into_iter().for_each(|notice| self.host.notify(notice));
@@ -191,11 +199,24 @@ fn mutation_callback(shared: &Weak<Shared>) -> Closure<dyn Fn(Array)> {
     let shared = shared.clone();
     Closure::new(move |records| {
         let Some(shared) = shared.upgrade() else { return };
-        if let Ok(mut view) = shared.view.try_borrow_mut() {
+        let Ok(mut view) = shared.view.try_borrow_mut() else { return };
+        if view.take_keystroke(&records).is_some() {
+            shared.knows_selection.set(true);
+        } else {
             view.read_back(&records);
+            view.read_dom();
         }
-        shared.update(|_| ());
+        shared.settle(view);
     })
+}
+
+fn selection_handler(shared: &Weak<Shared>) -> impl Fn(Event) + use<> {
+    let shared = shared.clone();
+    move |_| {
+        if let Some(shared) = shared.upgrade().filter(|shared| !shared.knows_selection.take()) {
+            shared.update(|_| ());
+        }
+    }
 }
 
 fn handler<E: JsCast + 'static>(
@@ -227,7 +248,6 @@ fn key_handler(shared: &Weak<Shared>) -> impl Fn(Event) + use<> {
 
 fn listeners(shared: &Weak<Shared>, content: &EventTarget) -> Vec<Listener> {
     let (window, document) = (dom::window(), dom::document());
-    let only_read = |_: &mut View, _: &JsValue| ();
     let measure = |view: &mut View, _: &JsValue| view.timers.measure.before_next_paint();
     let stop_typing = |view: &mut View, _: &JsValue| view.set_typing(false);
     let mut listeners = vec![
@@ -249,7 +269,7 @@ fn listeners(shared: &Weak<Shared>, content: &EventTarget) -> Vec<Listener> {
         Listener::new(content, "focus", handler(shared, View::on_focus)),
         Listener::new(content, "blur", handler(shared, View::on_blur)),
         Listener::new(&document, "mouseup", handler(shared, View::on_mouse_up)),
-        Listener::new(&document, "selectionchange", handler(shared, only_read)),
+        Listener::new(&document, "selectionchange", selection_handler(shared)),
         Listener::capturing(&window, "scroll", handler(shared, measure)),
         Listener::capturing(&window, "wheel", handler(shared, stop_typing)),
         Listener::new(&window, "resize", handler(shared, measure)),

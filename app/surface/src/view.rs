@@ -220,6 +220,7 @@ impl View {
 
     /// Takes in whatever the browser has done since the last update.
     pub fn read_dom(&mut self) {
+        self.keyboard.keystroke = None;
         self.has_focus = self.holds_focus();
         self.read_back(&self.mutations.take_records());
         self.read_selection();

@@ -19,6 +19,8 @@ pub struct Client {
     unsent: bool,
     /// For each message that awaits a status: whether it held local edits.
     unanswered: VecDeque<bool>,
+    /// Local edits that wait for the answer to the last one.
+    held: Vec<Vec<u8>>,
     cursor: Option<Cursor>,
     presence_clock: u32,
     peers: BTreeMap<u64, Peer>,
@@ -61,6 +63,7 @@ impl Client {
             link: Link::Down,
             unsent: false,
             unanswered: VecDeque::new(),
+            held: Vec::new(),
             cursor: None,
             presence_clock: 0,
             peers: BTreeMap::new(),
@@ -79,6 +82,7 @@ impl Client {
 
     pub fn disconnected(&mut self) {
         self.link = Link::Down;
+        self.release();
         self.unsent |= self.unanswered.contains(&true);
         self.unanswered.clear();
         self.peers.clear();
@@ -95,6 +99,22 @@ impl Client {
         }
     }
 
+    /// Like `edited`. But with nobody else to see them, edits that follow one which is not yet
+    /// stored wait for its answer and go as one message, which spares both ends most of the work.
+    pub fn typed(&mut self, update: &[u8]) {
+        self.held.push(update.to_vec());
+        self.release_if_due();
+    }
+
+    /// Sends the edits that `typed` holds back.
+    pub fn release(&mut self) {
+        let held = mem::take(&mut self.held);
+        match (held.len() > 1).then(|| yrs::merge_updates_v1(&held)) {
+            Some(Ok(merged)) => self.edited(&merged),
+            _ => held.iter().for_each(|update| self.edited(update)),
+        }
+    }
+
     pub fn set_cursor(&mut self, cursor: Option<Cursor>) {
         if self.cursor != cursor {
             self.cursor = cursor;
@@ -108,6 +128,8 @@ impl Client {
         struct State<'a> {
             cursor: &'a Option<Cursor>,
         }
+        // The cursor may be tied to one of them.
+        self.release();
         self.presence_clock += 1;
         let json = serde_json::to_string(&State { cursor: &self.cursor }).unwrap_or_default();
         let entry = Entry { client: self.client_id(), clock: self.presence_clock, json: &json };
@@ -117,7 +139,7 @@ impl Client {
     }
 
     pub fn receive<'a>(&mut self, frame: &'a [u8]) -> Result<Option<Event<'a>>, Malformed> {
-        Ok(match Frame::decode(frame)?.message {
+        let event = match Frame::decode(frame)?.message {
             Message::Granted { editable } => {
                 if editable && self.link == Link::Refused {
                     self.start_sync();
@@ -125,6 +147,7 @@ impl Client {
                 Some(Event::Granted { editable })
             }
             Message::Step1(state_vector) => {
+                self.release();
                 let update = crate::document::diff(&self.doc, state_vector)?;
                 self.send(Message::Step2(&update));
                 self.unanswered.push_back(mem::take(&mut self.unsent));
@@ -143,7 +166,9 @@ impl Client {
                 Some(Event::Closed(reason))
             }
             _ => None,
-        })
+        };
+        self.release_if_due();
+        Ok(event)
     }
 
     /// The frames to write to the socket, in order.
@@ -153,11 +178,20 @@ impl Client {
 
     /// Whether the server has confirmed that every local edit is on disk.
     pub fn is_saved(&self) -> bool {
-        !self.unsent && !self.unanswered.contains(&true)
+        !self.unsent && self.held.is_empty() && !self.unanswered.contains(&true)
     }
 
     pub fn peers(&self) -> Vec<Peer> {
         self.peers.values().cloned().collect()
+    }
+
+    fn release_if_due(&mut self) {
+        if self.link != Link::Streaming
+            || !self.peers.is_empty()
+            || !self.unanswered.contains(&true)
+        {
+            self.release();
+        }
     }
 
     fn answered(&mut self, stored: bool) -> Option<Event<'static>> {

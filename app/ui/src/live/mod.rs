@@ -10,8 +10,10 @@ use knotwork_sync::{Cursor, Peer, new_doc};
 use leptos::prelude::*;
 use session::{Session, Signals};
 pub use session::{Status, has_unsaved_text};
+use wasm_bindgen::JsValue;
 use yrs::Doc;
 
+use crate::browser::on_window;
 use crate::components::Toasts;
 
 #[derive(Clone, Copy)]
@@ -39,6 +41,10 @@ impl LiveNote {
         };
         let signals = Signals::new(Toasts::get());
         on_cleanup(move || Session::with(client_id, Session::leave));
+        // Whatever the person turns to next must find their typing on the server.
+        for event in ["focusout", "blur", "beforeunload", "pagehide"] {
+            on_window(event, move |_: JsValue| Session::with(client_id, Session::hurry));
+        }
         Self {
             id,
             status: signals.status.read_only(),

@@ -102,6 +102,7 @@ pub(super) struct Session {
     failures: Cell<u32>,
     sent_at: Cell<Timestamp>,
     owed_since: Cell<Option<Timestamp>>,
+    timer: Cell<Option<TimeoutHandle>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -146,6 +147,7 @@ impl Session {
             failures: Cell::new(0),
             sent_at: Cell::new(now),
             owed_since: Cell::new(None),
+            timer: Cell::new(None),
         });
         SESSIONS.with_borrow_mut(|sessions| sessions.insert(session.key(), session.clone()));
         session.tick();
@@ -158,7 +160,12 @@ impl Session {
     }
 
     pub fn edited(self: &Rc<Self>, update: &[u8]) {
-        self.client.borrow_mut().edited(update);
+        self.client.borrow_mut().typed(update);
+        self.flush();
+    }
+
+    pub fn hurry(self: &Rc<Self>) {
+        self.client.borrow_mut().release();
         self.flush();
     }
 
@@ -169,6 +176,7 @@ impl Session {
 
     pub fn leave(self: &Rc<Self>) {
         self.editor.take();
+        self.client.borrow_mut().release();
         self.set_cursor(None);
     }
 
@@ -193,8 +201,15 @@ impl Session {
             }
             _ => {}
         }
-        let key = self.key();
-        set_timeout(move || Self::with(key, Self::tick), SECOND / 2);
+        self.tick_later();
+    }
+
+    /// An open link needs little watching, and each tick takes time from typing.
+    fn tick_later(&self) {
+        let (key, is_open) = (self.key(), self.phase.get() == Phase::Open);
+        let pause = if is_open { 2 * SECOND } else { SECOND / 2 };
+        let timer = set_timeout_with_handle(move || Self::with(key, Self::tick), pause);
+        self.timer.replace(timer.ok()).inspect(TimeoutHandle::clear);
     }
 
     async fn connect(self: Rc<Self>) {
@@ -299,6 +314,7 @@ impl Session {
         self.owed_since.set(None);
         self.storage_failing.set(false);
         show(self.signals.peers, Vec::new());
+        self.tick_later();
         self.flush();
     }
 
