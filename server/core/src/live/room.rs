@@ -149,6 +149,7 @@ fn accept(
         state.seat(seat).inspect(|seat| seat.send(Message::Status { stored: false }));
         return Err(reason::NOTE_TOO_LARGE);
     }
+    core.record_activity(author);
     // A UTF-16 unit is three bytes at most, so this rules out ordinary typing without the text.
     let length = state.doc.text_bytes();
     let may_halve = length >= MIN_RESCUED_BYTES && incoming.deleted_units * 3 > length / 2;
