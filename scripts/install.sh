@@ -78,3 +78,21 @@ need_chromium() {
     [[ -n ${CHROMIUM:-} ]] || has chromium || apt_install chromium fonts-noto-cjk fonts-noto-color-emoji ||
         fail "Install Chromium, or set CHROMIUM to its path, then run this again."
 }
+
+need_schemathesis() {
+    local version=4.32.5
+    local folder=$tools/schemathesis-$version python=python3
+    if [[ ! -x $folder/bin/schemathesis ]]; then
+        if ! python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
+            if conda_install python python=3.12; then
+                python=$tools/python/bin/python
+            else
+                apt_install python3-venv || fail "Install Python 3.10 or later, then run this again."
+            fi
+        fi
+        say "Installing Schemathesis with pip into $folder"
+        "$python" -m venv "$folder"
+        "$folder/bin/pip" install --quiet "schemathesis==$version"
+    fi
+    export SCHEMATHESIS=$folder/bin/schemathesis
+}

@@ -8,6 +8,7 @@ mod support;
 mod accounts;
 mod administration;
 mod attachments;
+mod contract;
 mod convergence;
 mod folders;
 mod groups;

@@ -53,13 +53,13 @@ fn row(
         move |plan| workspace.perform(accounts.change(api::send(SetUserPlan { id }, choice(plan))));
     let label = tr!(manage.plans.plan_of, name = user.display_name.clone());
     let active =
-        user.last_active_at.map(|at| view! { " · " {tr!(access.people.active)} " " <When at /> });
+        user.last_active_at.map(|at| view! { <span class="wide-only">" · " {tr!(access.people.active)} " " <When at /></span> });
     view! {
-        <li class="list-row">
+        <li class="list-row account">
             <Avatar name=user.display_name.clone() color=id.color() />
             <span class="grow wraps">
                 {user.display_name}
-                {badge(user.is_admin, tr!(app.sidebar.admin))}
+                {badge(user.is_admin, tr!(access.people.admin))}
                 {badge(user.disabled_at.is_some(), tr!(access.people.disabled))}
                 {badge(user.password_reset_expires_at.is_some(), tr!(access.people.reset_pending))}
                 <small>{user.email}{active}</small>

@@ -13,7 +13,7 @@ use leptos_router::hooks::use_query_map;
 pub use self::passwords::{NewPasswordField, PasswordForm};
 use self::services::ServiceLinks;
 pub use self::services::{ReturnedError, ServiceIcon};
-use crate::components::{Field, Form, Logo, Remote};
+use crate::components::{Field, Form, Icon, Logo, Remote};
 use crate::language::LanguageSelect;
 use crate::{api, browser};
 
@@ -136,7 +136,7 @@ fn Card(title: &'static str, children: Children) -> impl IntoView {
                 <h1>{title}</h1>
                 {children()}
             </div>
-            <LanguageSelect />
+            <div class="row muted"><Icon icon=icondata_lu::LuLanguages /><LanguageSelect /></div>
         </main>
     }
 }

@@ -3,5 +3,8 @@
 mod ai_answers;
 mod ai_setup;
 mod limits;
+mod linking;
 pub mod mocks;
 mod people;
+mod services;
+mod sign_on;

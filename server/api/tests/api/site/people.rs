@@ -168,7 +168,7 @@ async fn activity_is_recorded(site: Site) {
     let person = site.person("person").await;
     let signed_in_at = listed(&site).await["lastLoginAt"].clone();
     let mut tab = Tab::open(&site, &person, &person.note("Note", "text").await).await;
-    for is_typing in [false, false] {
+    for is_typing in [false, true] {
         site.advance(HOUR);
         let before = site.core.now().to_string();
         if is_typing {

@@ -168,7 +168,7 @@ impl Site {
     }
 }
 
-fn router(core: &Core) -> Router {
+pub fn router(core: &Core) -> Router {
     let api = Api { core: core.clone(), trust_proxy: Arc::new(TrustProxy::Hops(1)) };
     knotwork_api::router(api, Router::new())
 }

@@ -85,7 +85,9 @@ impl Person {
         for (name, value) in &self.headers {
             request = request.header(*name, value);
         }
-        self.router.clone().oneshot(request.body(body).unwrap()).await.unwrap()
+        let response = self.router.clone().oneshot(request.body(body).unwrap()).await.unwrap();
+        crate::contract::record(method, path, &response);
+        response
     }
 
     pub async fn raw(
@@ -138,17 +140,15 @@ impl Person {
     }
 
     pub async fn upload(&self, note: &str, name: &str, bytes: &[u8]) -> Reply {
+        self.send_file("POST", &format!("/api/notes/{note}/uploads"), name, bytes).await
+    }
+
+    pub async fn send_file(&self, method: &str, path: &str, name: &str, bytes: &[u8]) -> Reply {
         let head = format!(
             "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\nContent-Type: image/png\r\n\r\n"
         );
         let form = [head.as_bytes(), bytes, b"\r\n--cut--\r\n"].concat();
-        self.raw(
-            "POST",
-            &format!("/api/notes/{note}/uploads"),
-            "multipart/form-data; boundary=cut",
-            form,
-        )
-        .await
+        self.raw(method, path, "multipart/form-data; boundary=cut", form).await
     }
 
     /// Each of these returns the id of what it made.
