@@ -29,7 +29,9 @@ CREATE TABLE site (
 CREATE TABLE spaces (
     id TEXT PRIMARY KEY,
     plan_id TEXT NOT NULL REFERENCES plans (id),
-    auto_versions BIGINT NOT NULL DEFAULT 1
+    auto_versions BIGINT NOT NULL DEFAULT 1,
+    -- Those that its threads can have, as JSON. Null for the usual four.
+    statuses TEXT
 );
 
 CREATE TABLE users (
@@ -133,10 +135,21 @@ CREATE TABLE folders (
     parent_id TEXT REFERENCES folders (id) ON DELETE SET NULL,
     name TEXT NOT NULL,
     created_at BIGINT NOT NULL,
+    revision BIGINT NOT NULL DEFAULT 1,
+    kind TEXT NOT NULL DEFAULT 'folder',
+    -- For threads.
+    is_inbox BIGINT NOT NULL DEFAULT 0,
+    status_id TEXT,
+    description TEXT NOT NULL DEFAULT '',
+    archived_at BIGINT,
     -- Set when the folder is deleted: its path then, as a JSON array. The row stays, hidden,
-    -- while the trash holds notes from it.
-    deleted_path TEXT
+    -- for as long as the trash keeps things.
+    deleted_path TEXT,
+    trashed_at BIGINT,
+    -- The folder whose deletion took it along, which may be itself.
+    trashed_with TEXT
 );
+CREATE UNIQUE INDEX one_inbox ON folders (space_id) WHERE is_inbox = 1;
 CREATE INDEX folders_by_space ON folders (space_id);
 CREATE INDEX folders_by_parent ON folders (parent_id);
 
@@ -145,6 +158,8 @@ CREATE TABLE notes (
     space_id TEXT NOT NULL REFERENCES spaces (id),
     folder_id TEXT REFERENCES folders (id) ON DELETE SET NULL,
     title TEXT NOT NULL,
+    -- 1 while the title follows the first line. The link key is then empty.
+    untitled BIGINT NOT NULL DEFAULT 0,
     link_key TEXT NOT NULL,
     search_key TEXT NOT NULL,
     slug TEXT NOT NULL,
@@ -157,10 +172,21 @@ CREATE TABLE notes (
     updated_at BIGINT NOT NULL,
     edited_at BIGINT,
     edited_by TEXT REFERENCES users (id) ON DELETE SET NULL,
+    edited_label TEXT,
     -- The later of updated_at and edited_at.
     touched_at BIGINT NOT NULL,
     trashed_at BIGINT,
     trashed_by TEXT REFERENCES users (id) ON DELETE SET NULL,
+    trashed_with TEXT,
+    revision BIGINT NOT NULL DEFAULT 1,
+    pinned_at BIGINT,
+    done_at BIGINT,
+    created_by TEXT REFERENCES users (id) ON DELETE SET NULL,
+    -- The connection that made it, which may be gone, and its label then.
+    added_by TEXT,
+    added_label TEXT,
+    request_id TEXT,
+    request_part TEXT,
     UNIQUE (space_id, slug),
     UNIQUE (space_id, public_slug)
 );
@@ -168,6 +194,8 @@ CREATE INDEX notes_by_touch ON notes (space_id, touched_at, id) WHERE trashed_at
 CREATE INDEX notes_at_top ON notes (space_id, touched_at, id)
     WHERE trashed_at IS NULL AND folder_id IS NULL;
 CREATE INDEX notes_by_folder ON notes (folder_id, touched_at, id) WHERE folder_id IS NOT NULL;
+CREATE INDEX notes_in_timeline ON notes (folder_id, created_at, id) WHERE folder_id IS NOT NULL;
+CREATE INDEX notes_by_request ON notes (request_id) WHERE request_id IS NOT NULL;
 CREATE INDEX notes_to_search ON notes (space_id, updated_at, id, search_key, trashed_at)
     WHERE trashed_at IS NULL;
 CREATE INDEX notes_by_link_key ON notes (link_key);
@@ -219,22 +247,12 @@ CREATE TABLE updates (
     note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
     seq BIGINT NOT NULL,
     author_id TEXT NOT NULL,
+    -- Set when the author wrote through a connection.
+    agent_label TEXT,
     created_at BIGINT NOT NULL,
     data BYTEA NOT NULL,
     PRIMARY KEY (note_id, seq)
 );
-
--- Writes made through the API, with the text that each replaced.
-CREATE TABLE edits (
-    id TEXT PRIMARY KEY,
-    note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
-    op TEXT NOT NULL,
-    author_id TEXT REFERENCES users (id) ON DELETE SET NULL,
-    text_before TEXT NOT NULL,
-    text_after TEXT NOT NULL,
-    created_at BIGINT NOT NULL
-);
-CREATE INDEX edits_by_note ON edits (note_id, created_at);
 
 CREATE TABLE links (
     note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
@@ -260,7 +278,9 @@ CREATE TABLE uploads (
     mime_type TEXT NOT NULL,
     bytes BIGINT NOT NULL DEFAULT 0,
     -- Until then, a row without a note is left alone.
-    held_until BIGINT NOT NULL
+    held_until BIGINT NOT NULL,
+    -- Who may give a held image to the first note of theirs that shows it.
+    held_for TEXT
 );
 CREATE INDEX uploads_by_note ON uploads (note_id);
 
@@ -282,15 +302,18 @@ CREATE TABLE versions (
 CREATE TABLE version_editors (
     version_id TEXT NOT NULL REFERENCES versions (id) ON DELETE CASCADE,
     user_id TEXT NOT NULL,
-    PRIMARY KEY (version_id, user_id)
+    -- Empty for the person themselves, here and in unversioned_edits.
+    agent_label TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (version_id, user_id, agent_label)
 );
 
 -- Who has edited a note since its last version. A row here makes the note due for one.
 CREATE TABLE unversioned_edits (
     note_id TEXT NOT NULL REFERENCES notes (id) ON DELETE CASCADE,
     user_id TEXT NOT NULL,
+    agent_label TEXT NOT NULL,
     since BIGINT NOT NULL,
-    PRIMARY KEY (note_id, user_id)
+    PRIMARY KEY (note_id, user_id, agent_label)
 );
 
 -- The plain text from each heading to the next, so that an edit rewrites only its own part.

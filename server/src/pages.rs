@@ -154,7 +154,7 @@ async fn first_note(core: &Core, actor: &Actor, page: &Page) -> Result<Option<Fi
         Page::Entry | Page::App | Page::Unknown => return Ok(None),
     };
     Ok(Some(match found {
-        Ok(note) => Ok((content::opening(core, actor, note.id).await?, note)),
+        Ok(note) => Ok((content::opening(core, &note).await?, note)),
         Err(Error::Refused(refusal)) => Err(refusal),
         Err(error) => return Err(error),
     }))

@@ -1,5 +1,7 @@
 //! What an API write may add to a note. People's typing and imports are never checked.
 
+use std::collections::HashSet;
+
 use pulldown_cmark::{Event, Tag};
 
 use crate::html::{self, Element, Invalid, MAX_DEPTH, Node};
@@ -11,7 +13,7 @@ use crate::parse::Source;
 pub const MAX_BLOCKS: usize = 2000;
 
 /// Why text was refused. The message says what to change.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum Refusal {
     #[error("{0}")]
     UnsupportedBlock(String),
@@ -40,34 +42,58 @@ pub enum Refusal {
 }
 
 pub fn check_addition(text: &str) -> Result<(), Refusal> {
-    if text.trim().is_empty() {
+    check_change("", text)
+}
+
+/// Checks `new`, less whatever it keeps of `old`.
+pub fn check_change(old: &str, new: &str) -> Result<(), Refusal> {
+    if new.trim().is_empty() {
         return Err(Refusal::EmptyContent);
     }
-    let mut checker = Checker::default();
+    let (mut found, mut blocks) = faults(new);
+    if !found.is_empty() {
+        let held: HashSet<_> = faults(old).0.into_iter().collect();
+        found.retain(|fault| !held.contains(fault));
+    }
+    if blocks.len() > MAX_BLOCKS {
+        let held: HashSet<_> = faults(old).1.into_iter().collect();
+        blocks.retain(|block| !held.contains(block));
+    }
+    match found.into_iter().next() {
+        Some((refusal, _)) => Err(refusal),
+        None if blocks.len() > MAX_BLOCKS => Err(Refusal::TooManyBlocks),
+        None => Ok(()),
+    }
+}
+
+/// Each refusal with the text that causes it, and the text of each block.
+fn faults(text: &str) -> (Vec<(Refusal, &str)>, Vec<&str>) {
+    let (mut checker, mut faults, mut blocks) = (Checker::default(), Vec::new(), Vec::new());
     let mut depth = 0_usize;
     // A paragraph that opens a list item is the same block as the item.
     let mut item_just_opened = false;
-    for (token, _) in Source::note(text).tokens() {
+    for (token, range) in Source::note(text).tokens() {
         let Token::Event(event) = token else { continue };
-        match &event {
-            Event::Start(tag) => {
-                depth += 1;
-                match tag {
-                    Tag::Paragraph if item_just_opened => {}
-                    Tag::Paragraph
-                    | Tag::Heading { .. }
-                    | Tag::CodeBlock(_)
-                    | Tag::Item
-                    | Tag::Table(_) => {
-                        checker.block()?;
-                    }
-                    _ => {}
-                }
-            }
+        let verdict = match &event {
+            Event::Start(Tag::Paragraph) if item_just_opened => Ok(()),
+            Event::Start(
+                Tag::Paragraph
+                | Tag::Heading { .. }
+                | Tag::CodeBlock(_)
+                | Tag::Item
+                | Tag::Table(_),
+            )
+            | Event::Rule => checker.block(),
+            Event::Html(markup) => checker.html(markup, depth == 1),
+            Event::InlineHtml(markup) => checker.html(markup, false),
+            _ => Ok(()),
+        };
+        let source = text[range].trim_end();
+        faults.extend(verdict.err().map(|refusal| (refusal, source)));
+        blocks.resize(checker.blocks, source);
+        match event {
+            Event::Start(_) => depth += 1,
             Event::End(_) => depth = depth.saturating_sub(1),
-            Event::Rule => checker.block()?,
-            Event::Html(markup) => checker.html(markup, depth == 1)?,
-            Event::InlineHtml(markup) => checker.html(markup, false)?,
             _ => {}
         }
         item_just_opened = event == Event::Start(Tag::Item);
@@ -75,7 +101,8 @@ pub fn check_addition(text: &str) -> Result<(), Refusal> {
             checker.end_top_level_block();
         }
     }
-    if checker.columns.is_some() { Err(Refusal::UnsupportedColumns) } else { Ok(()) }
+    faults.extend(checker.columns.map(|_| (Refusal::UnsupportedColumns, "")));
+    (faults, blocks)
 }
 
 /// Refuses text that would swallow whatever follows it in a note, as an unclosed fence does.
@@ -112,9 +139,6 @@ struct Row {
 impl Checker {
     fn block(&mut self) -> Result<(), Refusal> {
         self.blocks += 1;
-        if self.blocks > MAX_BLOCKS {
-            return Err(Refusal::TooManyBlocks);
-        }
         if self.is_between_columns() { Err(Refusal::UnsupportedColumns) } else { Ok(()) }
     }
 
@@ -206,13 +230,14 @@ impl Checker {
         if is_block || element.heading_level().is_some() {
             self.block()?;
         }
-        if !html::is_void(&element.name) {
-            self.open.push(element.name);
+        if html::is_void(&element.name) {
+            return Ok(());
         }
-        if self.open.len() > MAX_DEPTH {
+        if self.open.len() == MAX_DEPTH {
             let message = format!("HTML may nest at most {MAX_DEPTH} deep. Flatten it.");
             return Err(Refusal::UnsupportedBlock(message));
         }
+        self.open.push(element.name);
         Ok(())
     }
 

@@ -20,10 +20,9 @@ pub struct Splice {
 /// Splices that turn `old` into `new`, ascending and apart. Lines are matched first, then the
 /// words of lines that differ, so unchanged text keeps its identity and nobody's cursor moves.
 pub fn diff(old: &str, new: &str) -> Vec<Splice> {
-    let lines = |text| str::split_inclusive(text, '\n').collect::<Vec<_>>();
     let words = |text| str::split_word_bounds(text).collect::<Vec<_>>();
     let mut splices = Vec::new();
-    for (old_lines, new_lines) in changes(&lines(old), &lines(new)) {
+    for (old_lines, new_lines) in changed_lines(old, new) {
         let start = old_lines.start;
         let (before, after) = (&old[old_lines], &new[new_lines]);
         splices.extend(changes(&words(before), &words(after)).into_iter().map(|(gone, added)| {
@@ -35,6 +34,11 @@ pub fn diff(old: &str, new: &str) -> Vec<Splice> {
 
 /// The byte ranges of a run of pieces that differs, in the old text and in the new.
 type Change = (Range<usize>, Range<usize>);
+
+pub(crate) fn changed_lines(old: &str, new: &str) -> Vec<Change> {
+    let lines = |text| str::split_inclusive(text, '\n').collect::<Vec<_>>();
+    changes(&lines(old), &lines(new))
+}
 
 fn changes(old: &[&str], new: &[&str]) -> Vec<Change> {
     let mut changes = Vec::new();

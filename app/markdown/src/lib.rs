@@ -11,26 +11,30 @@ mod inline;
 mod links;
 #[cfg(feature = "maths")]
 mod maths;
+mod merge;
 mod outline;
 mod parse;
 mod paste;
 mod render;
+mod seams;
 mod text;
 mod url;
 
 pub use callout::{Callout, Tone, callout_head};
-pub use check::{MAX_BLOCKS, Refusal, check_addition, check_self_contained};
+pub use check::{MAX_BLOCKS, Refusal, check_addition, check_change, check_self_contained};
 pub use diff::{Splice, diff};
 pub use inline::{Token, Tokens, tokens};
 pub use links::{Wikilink, diagrams, link_key, linked_note_ids, upload_ids, wikilinks};
 #[cfg(feature = "maths")]
 pub use maths::mathml;
+pub use merge::{Merge, merge};
 pub use outline::{Section, outline};
 pub use parse::{Events, FrontMatter, OPTIONS, Source, body_start, front_matter};
 #[cfg(feature = "paste")]
 pub use paste::from_html;
-pub use paste::from_tsv;
+pub use paste::{from_plain, from_tsv};
 pub use pulldown_cmark;
 pub use render::{Resolver, Unresolved, WikilinkTarget, heading_anchor, render};
+pub use seams::{replace_blocks, replace_in_lines};
 pub use text::{fingerprint, normalize, public_text, summary};
 pub use url::{is_safe_image, is_safe_link, upload_id};

@@ -14,7 +14,7 @@ pub trait Endpoint: Send + 'static {
     const PATH: &'static str;
     const STATUS: u16;
 
-    /// [`Anyone`], [`SignedIn`] or [`SiteAdmin`].
+    /// [`Anyone`], or one of the types that follow it.
     type Caller;
     type Query: Payload;
     type Body: Payload;
@@ -27,6 +27,12 @@ pub trait Endpoint: Send + 'static {
 pub struct Anyone;
 pub struct SignedIn;
 pub struct SiteAdmin;
+/// A session, or the token of a connection.
+pub struct Connected;
+/// A session, or a transfer token for one note's attachments.
+pub struct Attaching;
+/// A transfer token for notes as files.
+pub struct Transferring;
 
 pub trait Payload: Serialize + DeserializeOwned + Send + 'static {}
 
@@ -35,6 +41,10 @@ impl<T: Serialize + DeserializeOwned + Send + 'static> Payload for T {}
 responses! {
     /// Stands for a body that is a file rather than JSON.
     pub struct File;
+
+    /// Stands for a body that is Markdown.
+    #[cfg_attr(feature = "schema", schemars(inline, extend("type" = "string", "contentMediaType" = "text/markdown")))]
+    pub struct MarkdownFile;
 
     /// Stands for a response that is a stream of server-sent events.
     #[cfg_attr(feature = "schema", schemars(inline, extend("contentMediaType" = "text/event-stream")))]

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::content::WholeContent;
+use crate::edits::BaseProblem;
 use crate::id::NoteId;
 
 responses! {
@@ -16,6 +18,9 @@ responses! {
         pub note_id: Option<NoteId>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub storage: Option<Box<Shortfall>>,
+        /// With `fingerprint_mismatch` and `stale`: the note as it is now.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub current: Option<Box<WholeContent>>,
     }
 
     pub struct Reason {
@@ -24,6 +29,9 @@ responses! {
         pub message: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub limit_bytes: Option<i64>,
+        /// With `base_unavailable`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub reason: Option<BaseProblem>,
     }
 
     /// The usage figures are there only for people who may see them.
@@ -39,8 +47,8 @@ responses! {
 impl Code {
     /// A refusal with a message more exact than the code's own.
     pub fn because(self, message: impl Into<String>) -> Refusal {
-        let error = Reason { code: self, message: message.into(), limit_bytes: None };
-        Refusal { error, retry_after_ms: None, note_id: None, storage: None }
+        let error = Reason { code: self, message: message.into(), limit_bytes: None, reason: None };
+        Refusal { error, retry_after_ms: None, note_id: None, storage: None, current: None }
     }
 
     pub fn over(self, limit_bytes: i64) -> Refusal {
@@ -233,6 +241,17 @@ codes! {
 impl Code {
     pub const fn status(self) -> u16 {
         self.parts().0
+    }
+
+    /// Whether a connection with a higher level would not get this refusal.
+    pub fn is_about_level(self) -> bool {
+        matches!(
+            self,
+            Self::ReadNotAllowed
+                | Self::WriteNotAllowed
+                | Self::EditNotAllowed
+                | Self::OrganizeNotAllowed
+        )
     }
 }
 

@@ -5,10 +5,18 @@ use std::str::FromStr;
 
 use crate::id::{FolderId, GroupId, NoteId};
 use crate::permissions::FolderPermissions;
+use crate::threads::Thread;
 use crate::time::Timestamp;
 
 pub const MAX_DEPTH: usize = 5;
 pub const MAX_PER_SPACE: usize = 1000;
+
+words! {
+    pub enum FolderKind {
+        Folder,
+        Thread,
+    }
+}
 
 requests! {
     /// Give `parentId` or `space`, not both.
@@ -57,11 +65,35 @@ responses! {
         pub space: Space,
         pub created_at: Timestamp,
         pub permissions: FolderPermissions,
+        pub kind: FolderKind,
+        pub revision: i64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub thread: Option<Thread>,
+        /// In the trash only.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub deleted_at: Option<Timestamp>,
     }
 
     pub struct DeletedFolder {
         pub trashed_note_ids: Vec<NoteId>,
         pub deleted_folder_ids: Vec<FolderId>,
+    }
+}
+
+impl Folder {
+    pub fn is_inbox(&self) -> bool {
+        self.thread.as_ref().is_some_and(|thread| thread.is_inbox)
+    }
+
+    pub fn is_archived(&self) -> bool {
+        self.thread.as_ref().is_some_and(|thread| thread.archived_at.is_some())
+    }
+}
+
+impl FolderId {
+    /// The page of the thread with this id.
+    pub fn path(self) -> String {
+        format!("/threads/{self}")
     }
 }
 

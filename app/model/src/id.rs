@@ -84,6 +84,18 @@ impl From<GroupId> for SpaceId {
     }
 }
 
+macro_rules! places {
+    ($($kind:ident),*) => {$(
+        impl From<$kind> for PlaceId {
+            fn from(id: $kind) -> Self {
+                Self(id.0)
+            }
+        }
+    )*};
+}
+
+places!(FolderId, GroupId, NoteId, SpaceId);
+
 impl UserId {
     /// The colour of this person's cursor and avatar. White text is readable on each.
     pub fn color(self) -> &'static str {

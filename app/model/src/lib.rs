@@ -5,21 +5,28 @@ mod macros;
 
 pub mod accounts;
 pub mod ai;
+pub mod connections;
 pub mod content;
+pub mod edits;
 pub mod endpoint;
 pub mod endpoints;
 pub mod error;
 pub mod folders;
+pub mod grants;
 pub mod groups;
 pub mod id;
 pub mod limits;
 pub mod notes;
 pub mod permissions;
 pub mod public;
+pub mod reminders;
 pub mod search;
 pub mod slug;
 pub mod storage;
 pub mod text;
+pub mod threads;
 pub mod time;
 pub mod trash;
 pub mod versions;
+
+pub use macros::present;

@@ -82,6 +82,12 @@ responses! {
         pub folder_id: Option<FolderId>,
         pub role: Role,
         pub permissions: NotePermissions,
+        /// A note in a thread needs no title, and `title` is then its first line.
+        pub untitled: bool,
+        pub pinned_at: Option<Timestamp>,
+        pub done_at: Option<Timestamp>,
+        /// Counts changes to everything but the text.
+        pub revision: i64,
         /// In lists only: the stored state and the attachments.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub size_bytes: Option<i64>,

@@ -102,6 +102,16 @@ impl Standing {
 }
 
 impl NotePermissions {
+    /// An archived thread holds its notes still, and a request's questions and result keep their text.
+    pub fn locked(self, is_archived: bool, is_immutable: bool) -> Self {
+        Self {
+            edit: self.edit && !is_archived && !is_immutable,
+            delete: self.delete && !is_archived,
+            move_to_group: self.move_to_group && !is_archived,
+            ..self
+        }
+    }
+
     /// Whether the person sees the note in the trash, and may restore or purge it.
     pub fn restore(self) -> bool {
         self.edit && self.delete

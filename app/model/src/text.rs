@@ -69,12 +69,21 @@ pub fn plan_name(text: &str) -> Result<String, Refusal> {
 }
 
 pub fn folder_name(text: &str) -> Result<String, Refusal> {
-    let text: String = text.nfc().collect();
-    let name = bounded(&text, MAX_FOLDER_NAME_CHARS, "A folder's name", Code::InvalidBody)?;
+    line(text, MAX_FOLDER_NAME_CHARS, "A folder's name")
+}
+
+/// A name on one line, with nothing hidden in it.
+pub fn line(text: &str, max_chars: usize, subject: &str) -> Result<String, Refusal> {
+    let name = bounded(&text.nfc().collect::<String>(), max_chars, subject, Code::InvalidBody)?;
     if name.contains(is_hidden) {
-        return Err(Code::InvalidBody.because("A folder's name cannot hold control characters."));
+        return Err(Code::InvalidBody.because(format!("{subject} cannot hold control characters.")));
     }
     Ok(name)
+}
+
+/// Whether a character shows nothing, or changes how those around it show.
+pub fn is_invisible(c: char) -> bool {
+    is_hidden(c) || matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
 }
 
 /// Any text made into a folder name of at most `max_chars`. It may come out empty.

@@ -165,7 +165,19 @@ pub struct CharId {
     clock: u32,
 }
 
+impl CharId {
+    /// The position just before this character.
+    pub(crate) fn anchor(self) -> StickyIndex {
+        StickyIndex::from_id(ID::new(ClientID::new(self.client), self.clock), Assoc::After)
+    }
+}
+
 impl Reading {
+    /// `None` at the end of the text.
+    pub fn id_at(&self, offset: usize) -> Option<CharId> {
+        self.ids_at((offset < self.text.len()).then_some(offset)).pop()
+    }
+
     /// The characters at these ascending byte offsets, found in one pass.
     pub fn ids_at(&self, offsets: impl IntoIterator<Item = usize>) -> Vec<CharId> {
         let mut pieces = self.pieces.iter().peekable();

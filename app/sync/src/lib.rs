@@ -11,7 +11,7 @@ mod protocol;
 pub use client::{Client, Event};
 pub use document::{CharId, NoteDoc, Reading, TEXT_ROOT, new_doc, section_anchor};
 pub use inspect::{BadUpdate, Incoming};
-pub use presence::{Cursor, Identity, Peer, Roster};
+pub use presence::{AssistantState, Cursor, Identity, Peer, Roster};
 pub use protocol::{Frame, Malformed, Message, PING, PONG, notice, reason};
 
 /// The editor version that may open a note.

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use yrs::StickyIndex;
 use yrs::encoding::write::Write;
+use yrs::{Assoc, IndexScope, StickyIndex};
 
-use crate::protocol::{Malformed, Reader};
+use crate::document::{CharId, TEXT_ROOT};
+use crate::protocol::{MAX_CLIENT_ID, Malformed, Reader};
 
 /// Someone else in the note.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,6 +31,17 @@ pub struct Identity {
     pub id: String,
     pub name: String,
     pub color: String,
+}
+
+/// An assistant at work, which only the server presents.
+pub struct AssistantState {
+    pub client_id: u64,
+    /// Its connection's id.
+    pub id: String,
+    pub handle: String,
+    pub label: String,
+    /// The character that its cursor stands before. `None` is the start of the note.
+    pub cursor: Option<CharId>,
 }
 
 /// The server's record of the states in one note, each held by the seat that announced it.
@@ -96,6 +108,23 @@ impl Roster {
             clock: *clock,
             json,
         })))
+    }
+
+    /// Records or renews an assistant's state, and returns it to relay.
+    pub fn present(&mut self, seat: u64, assistant: &AssistantState) -> Option<Vec<u8>> {
+        let AssistantState { id, handle, label, .. } = assistant;
+        let start = || StickyIndex::new(IndexScope::Root(TEXT_ROOT.into()), Assoc::Before);
+        let place = assistant.cursor.map_or_else(start, CharId::anchor);
+        let json = json!({
+            "user": Identity { id: id.clone(), name: format!("{handle} ({label})"), color: "#7c3aed".into() },
+            "cursor": Cursor { anchor: place.clone(), head: place },
+            "knotebook": { "v": 1, "kind": "agent", "handle": handle, "label": label },
+        });
+        let client = assistant.client_id & MAX_CLIENT_ID;
+        let clock = self.states.get(&client).map_or(1, |held| held.clock + 1);
+        self.states
+            .insert(client, HeldState { seat, person: id.clone(), clock, json: json.to_string() });
+        encode(self.held_by(seat))
     }
 
     /// Forgets what `seat` announced, and returns the removal to relay.

@@ -22,6 +22,16 @@ impl<E: Into<Error>> From<E> for ApiError {
 }
 
 impl ApiError {
+    /// The first contract has one code for all that a level does not allow.
+    pub(crate) fn in_scope_terms(self) -> Self {
+        if self.0.error.code.is_about_level() { Code::InsufficientScope.into() } else { self }
+    }
+
+    /// In seconds.
+    pub(crate) fn retry_after(&self) -> Option<u64> {
+        self.0.retry_after_ms.map(|ms| ms.div_ceil(1000).max(1))
+    }
+
     pub fn status(&self) -> StatusCode {
         status(self.0.error.code.status())
     }
@@ -29,7 +39,7 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let retry_after = self.0.retry_after_ms.map(|ms| [(RETRY_AFTER, ms.div_ceil(1000).max(1))]);
+        let retry_after = self.retry_after().map(|seconds| [(RETRY_AFTER, seconds)]);
         (self.status(), retry_after, Json(self.0)).into_response()
     }
 }

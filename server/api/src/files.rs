@@ -7,23 +7,27 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures::TryStreamExt;
 use knotwork_core::attachments::{self, Attachment};
-use knotwork_core::{Actor, Core, Error, Result};
+use knotwork_core::{Core, Error, Result};
 use knotwork_model::content::Upload;
 use knotwork_model::endpoint::encode_segment;
 use knotwork_model::error::Code;
 use knotwork_model::id::NoteId;
 use knotwork_model::limits::{Limit, MIB};
 
+use crate::guard::Attacher;
 use crate::matches_etag;
 
 /// Stores the first file of a multipart body.
 pub(crate) async fn receive(
     core: &Core,
-    actor: &Actor,
+    sender: &Attacher,
     note: NoteId,
     mut request: Request,
 ) -> Result<Upload> {
-    let permit = attachments::permit(core, actor, note).await?;
+    let (actor, permit) = match sender {
+        Attacher::Person(actor) => (actor, attachments::permit(core, actor, note).await?),
+        Attacher::Token(transfer) => (&transfer.actor, transfer.permit_upload(core, note).await?),
+    };
     let limit = core.limit(Limit::UploadMaxBytes);
     DefaultBodyLimit::max((limit + MIB) as usize).apply(&mut request);
     let unreadable = |status| match status {
@@ -56,12 +60,16 @@ pub(crate) async fn send(
     let body = Body::from_stream(attachments::open(core, &attachment).await?);
     let disposition =
         if attachment.mime_type.starts_with("image/") { "inline" } else { "attachment" };
-    let name = encode_segment(&attachment.name).replace("%2E", ".");
     let headers = [
         (CONTENT_TYPE, attachment.mime_type),
         (CONTENT_LENGTH, attachment.bytes.to_string()),
-        (CONTENT_DISPOSITION, format!("{disposition}; filename*=UTF-8''{name}")),
+        (CONTENT_DISPOSITION, named(disposition, &attachment.name)),
         (CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox".to_owned()),
     ];
     Ok((caching, headers, body).into_response())
+}
+
+/// A `Content-Disposition` value.
+pub(crate) fn named(disposition: &str, name: &str) -> String {
+    format!("{disposition}; filename*=UTF-8''{}", encode_segment(name).replace("%2E", "."))
 }

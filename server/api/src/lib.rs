@@ -3,6 +3,9 @@
 mod collab;
 mod error;
 mod files;
+mod guard;
+mod mcp;
+mod oauth;
 mod openapi;
 mod proxy;
 mod request;
@@ -11,6 +14,8 @@ mod router;
 mod routes;
 mod session;
 mod socket;
+mod tools;
+mod v1;
 
 use std::sync::Arc;
 
@@ -30,10 +35,13 @@ pub struct Api {
     pub trust_proxy: Arc<TrustProxy>,
 }
 
-/// `/api`, `/collab` and `/healthz`, followed by `pages`.
+/// The API, MCP, OAuth, `/collab` and `/healthz`, followed by `pages`.
 pub fn router(api: Api, pages: Router<Api>) -> Router {
     let mut routes = router::Routes::default();
     routes::add_all(&mut routes);
+    mcp::add(&mut routes, &api);
+    v1::add(&mut routes);
+    oauth::describe(&mut routes.document);
     let (endpoints, document) = routes.finish();
     let document = axum::Json(document);
     endpoints
@@ -41,6 +49,7 @@ pub fn router(api: Api, pages: Router<Api>) -> Router {
         .route("/api/{*unknown}", any(async || ApiError::from(Code::NotFound)))
         .route("/collab", get(collab::upgrade))
         .method_not_allowed_fallback(async || ApiError::from(Code::MethodNotAllowed))
+        .merge(oauth::router())
         .merge(pages)
         .layer(axum::middleware::map_response(add_safe_defaults))
         .with_state(api)

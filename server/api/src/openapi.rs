@@ -1,12 +1,13 @@
 //! The OpenAPI document, generated from the endpoints' types.
 
-use knotwork_model::endpoint::{Endpoint, File, SiteAdmin};
+use knotwork_model::endpoint::{Endpoint, File};
 use knotwork_model::error::Refusal;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use crate::request::{Guard, is};
+use crate::guard::Guard;
+use crate::request::{JSON, is};
 
 pub(crate) struct Document {
     paths: Value,
@@ -47,8 +48,7 @@ impl Document {
             method: E::METHOD,
             path: E::PATH,
             status: E::STATUS,
-            needs_session: E::Caller::NEEDS_SESSION,
-            needs_admin: is::<E::Caller, SiteAdmin>(),
+            security: E::Caller::security(),
         };
         self.add(operation, query, request, response);
     }
@@ -64,29 +64,27 @@ impl Document {
                 "responses": { "Error": { "description": "A refusal or a failure.", "content": error } },
                 "securitySchemes": {
                     "session": { "type": "apiKey", "in": "cookie", "name": crate::session::NAME },
+                    "token": { "type": "http", "scheme": "bearer", "description": "A personal or OAuth token." },
+                    "transfer": { "type": "http", "scheme": "bearer", "description": "A transfer token from an MCP tool." },
                 },
             },
         })
     }
 
-    fn add(
+    /// Returns the entry, for what only some routes have.
+    pub fn add(
         &mut self,
         operation: Operation,
         query: Schema,
         request: Option<Value>,
         response: Option<Value>,
-    ) {
-        let Operation { name, summary, method, path, status, needs_session, needs_admin } =
-            operation;
+    ) -> &mut Value {
+        let Operation { name, summary, method, path, status, security } = operation;
         let mut described = json!({
             "operationId": name,
             "summary": summary.trim(),
             "parameters": parameters(path, query.as_value()),
-            "security": match (needs_session, needs_admin) {
-                (false, _) => json!([]),
-                (true, false) => json!([{ "session": [] }]),
-                (true, true) => json!([{ "session": ["admin"] }]),
-            },
+            "security": security,
             "responses": {
                 status.to_string(): { "description": "Success." },
                 "default": { "$ref": "#/components/responses/Error" },
@@ -98,24 +96,23 @@ impl Document {
         if let Some(content) = response {
             described["responses"][status.to_string()]["content"] = content;
         }
-        self.paths[path][method.to_lowercase()] = described;
+        let entry = &mut self.paths[path][method.to_lowercase()];
+        *entry = described;
+        entry
     }
 }
 
-struct Operation {
-    name: &'static str,
-    summary: &'static str,
-    method: &'static str,
-    path: &'static str,
-    status: u16,
-    needs_session: bool,
-    needs_admin: bool,
+pub(crate) struct Operation<'a> {
+    pub name: &'a str,
+    pub summary: &'a str,
+    pub method: &'a str,
+    pub path: &'a str,
+    pub status: u16,
+    pub security: Value,
 }
 
-const JSON: &str = "application/json";
-
 /// A schema that names its own media type overrides `usual`.
-fn content(usual: &str, mut schema: Schema) -> Value {
+pub(crate) fn content(usual: &str, mut schema: Schema) -> Value {
     let own = schema.remove("contentMediaType");
     let media_type = own.as_ref().and_then(Value::as_str).unwrap_or(usual);
     json!({ media_type: { "schema": schema } })

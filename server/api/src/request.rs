@@ -6,14 +6,19 @@ use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::http::header::{CONTENT_TYPE, HOST, ORIGIN};
 use axum::http::request::Parts;
-use knotwork_core::{Actor, Admin, Core, Result};
-use knotwork_model::endpoint::{Anyone, Endpoint, File, Payload, SignedIn, SiteAdmin};
+use bytes::Bytes;
+use knotwork_core::{Core, Result};
+use knotwork_model::edits::NewEdit;
+use knotwork_model::endpoint::{Endpoint, File, MarkdownFile, Payload};
 use knotwork_model::error::Code;
+use knotwork_model::limits::MAX_WRITE;
 use knotwork_model::time::MINUTE;
 use url::Url;
 
 use crate::Api;
+use crate::guard::Guard;
 
+pub(crate) const JSON: &str = "application/json";
 /// Room for the largest new note with every character escaped.
 const MAX_JSON_BYTES: usize = 2 << 20;
 
@@ -31,55 +36,25 @@ pub(crate) struct Call<E: Endpoint<Caller: Guard>> {
     pub request: Request,
 }
 
-pub(crate) trait Guard: 'static {
-    type Proof: Send + Sync;
-    const NEEDS_SESSION: bool = true;
-
-    fn admit(actor: Option<Actor>) -> Result<Self::Proof>;
-}
-
-impl Guard for Anyone {
-    type Proof = ();
-    const NEEDS_SESSION: bool = false;
-
-    fn admit(_: Option<Actor>) -> Result<()> {
-        Ok(())
-    }
-}
-
-impl Guard for SignedIn {
-    type Proof = Actor;
-
-    fn admit(actor: Option<Actor>) -> Result<Actor> {
-        Ok(actor.ok_or(Code::Unauthorized)?)
-    }
-}
-
-impl Guard for SiteAdmin {
-    type Proof = Admin;
-
-    fn admit(actor: Option<Actor>) -> Result<Admin> {
-        SignedIn::admit(actor)?.into_admin()
-    }
-}
-
 impl<E: Endpoint<Caller: Guard>> Call<E> {
     pub async fn read(api: Api, request: Request) -> Result<Self> {
         let (mut parts, mut body) = request.into_parts();
-        let takes_file = is::<E::Body, File>();
-        let actor =
-            screen(&api, &parts, !body.is_end_stream(), takes_file, E::Caller::NEEDS_SESSION);
-        let actor = E::Caller::admit(actor.await?)?;
+        let file_type = match () {
+            () if is::<E::Body, File>() => Some("multipart/form-data"),
+            () if is::<E::Body, MarkdownFile>() => Some("text/markdown"),
+            () => None,
+        };
+        screen(&api, &parts, file_type.or((!body.is_end_stream()).then_some(JSON)))?;
+        let actor = E::Caller::admit(&api, &parts).await?;
         let path = E::from_segments(&segments(&mut parts).await?);
         let query = match is::<E::Query, ()>() {
             true => parse(b"null")?,
-            false => serde_urlencoded::from_str(parts.uri.query().unwrap_or_default()).map_err(
-                |error| Code::InvalidBody.because(format!("The query is not valid: {error}.")),
-            )?,
+            false => parse_query(&parts)?,
         };
-        let parsed = match takes_file || is::<E::Body, ()>() {
+        let max_bytes = if is::<E::Body, NewEdit>() { MAX_WRITE } else { MAX_JSON_BYTES };
+        let parsed = match file_type.is_some() || is::<E::Body, ()>() {
             true => parse(b"null")?,
-            false => parse(&read_object(std::mem::take(&mut body)).await?)?,
+            false => parse(&read_object(std::mem::take(&mut body), max_bytes).await?)?,
         };
         let (core, address) = (api.core.clone(), api.client_address(&parts));
         let request = Request::from_parts(parts, body);
@@ -91,32 +66,30 @@ pub(crate) fn is<A: 'static, B: 'static>() -> bool {
     TypeId::of::<A>() == TypeId::of::<B>()
 }
 
-async fn screen(
-    api: &Api,
-    request: &Parts,
-    has_body: bool,
-    takes_file: bool,
-    needs_session: bool,
-) -> Result<Option<Actor>> {
-    let header = |name| request.headers.get(name).map(|value| value.to_str().unwrap_or_default());
-    if !request.method.is_safe() {
-        let expected = if takes_file { "multipart/form-data" } else { "application/json" };
-        let media_type = header(CONTENT_TYPE).and_then(|value| value.split(';').next());
-        if (has_body || takes_file)
-            && !media_type.is_some_and(|sent| sent.trim().eq_ignore_ascii_case(expected))
-        {
-            return Err(Code::UnsupportedMediaType
-                .because(format!("Send the body as {expected}."))
-                .into());
-        }
-        if header(ORIGIN)
-            .is_some_and(|origin| !is_own_origin(&api.core.public_url, origin, header(HOST)))
-        {
-            let message = "The request came from another site. If it did not, PUBLIC_URL is wrong.";
-            return Err(Code::Forbidden.because(message).into());
-        }
+/// Refuses a change that comes from another site, or whose body is not of `media_type`.
+pub(crate) fn screen(api: &Api, request: &Parts, media_type: Option<&str>) -> Result<()> {
+    if request.method.is_safe() {
+        return Ok(());
     }
-    if needs_session { api.actor(&request.headers).await.map(Some) } else { Ok(None) }
+    if let Some(expected) = media_type.filter(|expected| !has_media_type(request, expected)) {
+        return Err(Code::UnsupportedMediaType
+            .because(format!("Send the body as {expected}."))
+            .into());
+    }
+    let header = |name| request.headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    if header(ORIGIN)
+        .is_some_and(|origin| !is_own_origin(&api.core.public_url, origin, header(HOST)))
+    {
+        let message = "The request came from another site. If it did not, PUBLIC_URL is wrong.";
+        return Err(Code::Forbidden.because(message).into());
+    }
+    Ok(())
+}
+
+pub(crate) fn has_media_type(request: &Parts, expected: &str) -> bool {
+    let sent =
+        request.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+    sent.is_some_and(|sent| sent.trim().eq_ignore_ascii_case(expected))
 }
 
 /// The configured origin, or the host that the request was sent to, unless that drops HTTPS.
@@ -127,17 +100,21 @@ fn is_own_origin(public_url: &Url, origin: &str, host: Option<&str>) -> bool {
     is_requested_host || origin == public_url.origin().ascii_serialization()
 }
 
-async fn segments(request: &mut Parts) -> Result<Vec<String>> {
+pub(crate) async fn segments(request: &mut Parts) -> Result<Vec<String>> {
     let parameters =
         RawPathParams::from_request_parts(request, &()).await.or(Err(Code::NotFound))?;
     Ok(parameters.iter().map(|(_, value)| value.to_owned()).collect())
 }
 
-/// No body reads as `{}`.
-async fn read_object(body: Body) -> Result<bytes::Bytes> {
-    let read = tokio::time::timeout(MINUTE, axum::body::to_bytes(body, MAX_JSON_BYTES)).await;
+pub(crate) async fn read_bytes(body: Body, max_bytes: usize) -> Result<Bytes> {
+    let read = tokio::time::timeout(MINUTE, axum::body::to_bytes(body, max_bytes)).await;
     let bytes = read.or(Err(Code::InvalidBody.because("The body did not arrive in time.")))?;
-    let bytes = bytes.or(Err(Code::ContentTooLarge.over(MAX_JSON_BYTES as i64)))?;
+    Ok(bytes.or(Err(Code::ContentTooLarge.over(max_bytes as i64)))?)
+}
+
+/// No body reads as `{}`.
+pub(crate) async fn read_object(body: Body, max_bytes: usize) -> Result<Bytes> {
+    let bytes = read_bytes(body, max_bytes).await?;
     match bytes.trim_ascii_start().first() {
         None => Ok("{}".into()),
         Some(b'{') => Ok(bytes),
@@ -146,7 +123,12 @@ async fn read_object(body: Body) -> Result<bytes::Bytes> {
     }
 }
 
-fn parse<T: Payload>(json: &[u8]) -> Result<T> {
+pub(crate) fn parse_query<T: Payload>(request: &Parts) -> Result<T> {
+    let invalid = |error| Code::InvalidBody.because(format!("The query is not valid: {error}."));
+    Ok(serde_urlencoded::from_str(request.uri.query().unwrap_or_default()).map_err(invalid)?)
+}
+
+pub(crate) fn parse<T: Payload>(json: &[u8]) -> Result<T> {
     let invalid = |error| Code::InvalidBody.because(format!("The body is not valid: {error}."));
     Ok(serde_json::from_slice(json).map_err(invalid)?)
 }

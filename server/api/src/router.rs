@@ -18,8 +18,9 @@ use tracing::Instrument;
 
 use crate::Api;
 use crate::error::{ApiError, status};
+use crate::guard::{Guard, Sent};
 use crate::openapi::Document;
-use crate::request::{Call, Guard};
+use crate::request::Call;
 
 /// `handle!(routes, |call| { Endpoint => result, … })` answers each endpoint with its JSON.
 macro_rules! handle {
@@ -33,9 +34,10 @@ macro_rules! handle {
 #[derive(Default)]
 pub(crate) struct Routes {
     router: Router<Api>,
-    document: Document,
+    pub document: Document,
 }
 
+type Refuser = fn(&Api, Sent, ApiError) -> Response;
 type Handler = Arc<dyn Fn(Api, Request) -> BoxFuture<'static, Result<Response>> + Send + Sync>;
 
 impl Routes {
@@ -48,14 +50,21 @@ impl Routes {
         let handler = move |api, request| {
             async move { handler(Call::read(api, request).await?).await }.boxed()
         };
-        self.mount(E::METHOD, E::PATH, Arc::new(handler));
+        self.mount(E::METHOD, E::PATH, Arc::new(handler), E::Caller::refuse);
     }
 
     pub fn finish(self) -> (Router<Api>, serde_json::Value) {
         (self.router, self.document.finish())
     }
 
-    fn mount(&mut self, method: &'static str, path: &'static str, handler: Handler) {
+    /// Adds a route that describes itself to the OpenAPI document, or stays out of it.
+    pub fn mount(
+        &mut self,
+        method: &'static str,
+        path: &'static str,
+        handler: Handler,
+        refuse: Refuser,
+    ) {
         let filter =
             method.parse::<Method>().ok().and_then(|method| MethodFilter::try_from(method).ok());
         let serve = async move |State(api): State<Api>, request: Request| {
@@ -63,10 +72,12 @@ impl Routes {
             let span = tracing::info_span!("request", method, path);
             // In a task of its own, a client that hangs up cannot stop an operation between its
             // commit and what must follow, such as closing revoked sockets.
+            let sent = Sent::in_headers(request.headers());
             let operation =
                 handler(api.clone(), request).map(|outcome| outcome.map_err(ApiError::from));
             let outcome = api.core.tasks.spawn(operation.instrument(span)).await;
-            outcome.unwrap_or_else(|_panic| Err(Code::Internal.into()))
+            let outcome = outcome.unwrap_or_else(|_panic| Err(Code::Internal.into()));
+            outcome.unwrap_or_else(|error| refuse(&api, sent, error))
         };
         let route = on(filter.expect("endpoints use standard methods"), serve);
         self.router = std::mem::take(&mut self.router).route(path, route);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use knotwork_model::time::{HOUR, SECOND};
 
-use crate::{Core, Result, accounts, attachments, live, search, trash, versions};
+use crate::{Core, Result, accounts, attachments, connections, live, search, trash, versions};
 
 pub fn start(core: &Core) {
     repeat(core, SECOND / 4, |core| async move {
@@ -31,6 +31,7 @@ pub async fn run_hourly(core: &Core) {
     log_failure("catching up on notes", live::derive_leftovers(core).await);
     log_failure("thinning versions", versions::automatic::thin_all(core).await);
     log_failure("emptying the trash", trash::purge_expired(core).await);
+    log_failure("forgetting old connections", connections::forget_expired(core).await);
     log_failure("forgetting old sign-ins", accounts::forget_expired(core).await);
 }
 

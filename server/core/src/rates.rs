@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::sync::Arc;
 use std::time::Duration;
 
 use knotwork_model::error::Code;
@@ -9,7 +10,8 @@ use knotwork_model::limits::Limit;
 use knotwork_model::time::{HOUR, MINUTE, Timestamp};
 use parking_lot::Mutex;
 
-use crate::{Core, Result};
+use crate::operations::Running;
+use crate::{Actor, Core, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Budget {
@@ -19,7 +21,11 @@ pub enum Budget {
     Diagram,
     Edit,
     Folder,
+    InvalidBearer,
     LinkToken,
+    OauthAuthorize,
+    OauthRegister,
+    OauthToken,
     OidcCallback,
     OidcLogin,
     PublicHit,
@@ -31,6 +37,12 @@ pub enum Budget {
     Search,
     Slug,
     Suggest,
+    TokenChange,
+    TokenCreate,
+    TokenRead,
+    TokenWrite,
+    TransferExport,
+    TransferWrite,
     Upload,
 }
 
@@ -41,20 +53,35 @@ impl Budget {
             Self::ContentRead => (core.limit(Limit::RateContentRead), MINUTE),
             Self::Edit => (core.limit(Limit::RateEdit), MINUTE),
             Self::Search => (core.limit(Limit::RateSearch), MINUTE),
+            Self::TokenRead => (core.limit(Limit::RateTokenRead), MINUTE),
+            Self::TokenWrite => (core.limit(Limit::RateTokenWrite), 10 * MINUTE),
+            Self::TransferExport => (core.limit(Limit::RateTransferExport), HOUR),
+            Self::TransferWrite => (core.limit(Limit::RateTransferWrite), MINUTE),
+            Self::InvalidBearer | Self::OauthAuthorize => (30, MINUTE),
+            Self::OauthRegister => (30, HOUR),
             Self::Upload => (core.limit(Limit::RateUpload), 10 * MINUTE),
             Self::CollabToken | Self::Folder | Self::PublicHit => (600, MINUTE),
             Self::Diagram | Self::OidcCallback | Self::OidcLogin => (120, MINUTE),
-            Self::LinkToken | Self::PublicMiss | Self::Suggest => (60, MINUTE),
-            Self::PublicLink | Self::PublicWidth => (60, 10 * MINUTE),
+            Self::LinkToken | Self::OauthToken | Self::PublicMiss | Self::Suggest => (60, MINUTE),
+            Self::PublicLink | Self::PublicWidth | Self::TokenChange => (60, 10 * MINUTE),
             Self::PublicUpload => (3000, MINUTE),
-            Self::Register => (10, HOUR),
+            Self::Register | Self::TokenCreate => (10, HOUR),
             Self::Slug => (10, 10 * MINUTE),
         }
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Rates(Mutex<HashMap<(Budget, String), Window>>);
+pub(crate) struct Rates {
+    windows: Mutex<HashMap<(Budget, String), Window>>,
+    /// Held by the one bulk download that may run at a time.
+    pub export: Arc<tokio::sync::Mutex<()>>,
+    pub running: Running,
+}
+
+tokio::task_local! {
+    static IS_FREE: ();
+}
 
 struct Window {
     ends_at: Timestamp,
@@ -62,6 +89,17 @@ struct Window {
 }
 
 impl Core {
+    /// Counts a request against the budgets that only tokens draw on.
+    pub fn spend_on_token(&self, actor: &Actor, is_write: bool) -> Result<()> {
+        let budget = if is_write { Budget::TokenWrite } else { Budget::TokenRead };
+        actor.connection.as_ref().map_or(Ok(()), |_| self.spend(budget, actor.id()))
+    }
+
+    /// For undoing: a connection that used up a budget must not keep its person from stopping it.
+    pub(crate) async fn without_budgets<T>(&self, work: impl Future<Output = T>) -> T {
+        IS_FREE.scope((), work).await
+    }
+
     pub(crate) fn spend(&self, budget: Budget, spender: impl Display) -> Result<()> {
         self.spend_many(budget, spender, 1)
     }
@@ -73,9 +111,12 @@ impl Core {
         spender: impl Display,
         units: i64,
     ) -> Result<()> {
+        if IS_FREE.try_get().is_ok() {
+            return Ok(());
+        }
         let ((allowance, length), now) = (budget.allowance(self), self.now());
         let fresh = || Window { ends_at: now + length, spent: 0 };
-        let mut windows = self.rates.0.lock();
+        let mut windows = self.rates.windows.lock();
         let window = windows.entry((budget, spender.to_string())).or_insert_with(fresh);
         if window.ends_at <= now {
             *window = fresh();
@@ -90,6 +131,6 @@ impl Core {
 
 impl Rates {
     pub fn forget_ended(&self, now: Timestamp) {
-        self.0.lock().retain(|_, window| window.ends_at > now);
+        self.windows.lock().retain(|_, window| window.ends_at > now);
     }
 }

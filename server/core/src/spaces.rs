@@ -5,7 +5,8 @@ use knotwork_model::id::{GroupId, SpaceId};
 use knotwork_model::permissions::GroupRights;
 
 use crate::db::Conn;
-use crate::{Actor, Result};
+use crate::error::ensure;
+use crate::{Actor, Result, folders};
 
 /// The attachment bytes in the space `s`.
 pub(crate) const USED_BYTES: &str = "(SELECT CAST(COALESCE(SUM(u.bytes), 0) AS BIGINT)
@@ -48,7 +49,8 @@ pub(crate) async fn check_quota(
         return Ok(());
     };
     let rights = rights_in(conn, actor, space).await?;
-    let shown = actor.user.is_admin || rights.is_some_and(|rights| rights.manage_group);
+    let shown = (actor.user.is_admin || rights.is_some_and(|rights| rights.manage_group))
+        && actor.reaches_everything();
     let shortfall = Shortfall {
         incoming_bytes: incoming,
         used_bytes: shown.then_some(used),
@@ -81,6 +83,34 @@ pub(crate) async fn rights_at(
     // A person's own id names their space, but no group.
     let rights = rights_in(conn, actor, group).await?.filter(|_| group != actor.space());
     Ok(rights.ok_or(Code::GroupNotFound)?)
+}
+
+/// As `rights_at`, for a change at the top level, which a connection may not reach.
+pub(crate) async fn rights_at_top(
+    conn: &mut Conn,
+    actor: &Actor,
+    group: Option<GroupId>,
+) -> Result<GroupRights> {
+    let unreached = match group {
+        Some(_) => Code::GroupNotFound.into(),
+        None => Code::FolderNotFound
+            .because("This connection reaches only chosen places. Name one of them."),
+    };
+    ensure(actor.reaches_top_of(group.map_or(actor.space(), SpaceId::from)), unreached)?;
+    rights_at(conn, actor, group).await
+}
+
+/// As `rights_at`, for a group of which a connection must reach some part.
+pub(crate) async fn rights_within(
+    conn: &mut Conn,
+    actor: &Actor,
+    group: Option<GroupId>,
+) -> Result<GroupRights> {
+    if let Some(group) = group.filter(|&group| !actor.reaches_top_of(group.into())) {
+        let reached = folders::select(actor).then(" AND f.space_id = ").value(&group);
+        ensure(reached.exists(conn).await?, Code::GroupNotFound)?;
+    }
+    rights_at(conn, actor, group).await
 }
 
 /// The actor's own space, then their groups.

@@ -1,5 +1,14 @@
 //! Keeps pasted text from being read as markup, with as few backslashes as will do.
 
+/// Markdown that shows as `text`.
+pub fn from_plain(text: &str) -> String {
+    let lines = text.split('\n').map(|line| {
+        let (indent, words) = line.split_at(line.len() - line.trim_start().len());
+        indent.to_owned() + &escape_line_start(&escape_spans(words))
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 /// Escapes what would be inline markup.
 pub(super) fn escape_spans(text: &str) -> String {
     let may_be_maths = text.matches('$').count() > 1;
@@ -27,7 +36,6 @@ pub(super) fn escape_spans(text: &str) -> String {
 }
 
 /// Escapes what would start a heading, list, quote or rule at the start of a line.
-#[cfg(feature = "paste")]
 pub(super) fn escape_line_start(line: &str) -> String {
     let word = line.split(' ').next().unwrap_or_default();
     let after_number = word.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -11,4 +11,5 @@ mod tree;
 
 #[cfg(feature = "paste")]
 pub use blocks::from_html;
+pub use escape::from_plain;
 pub use table::from_tsv;

@@ -3,11 +3,15 @@
 mod accounts;
 mod admin;
 mod ai;
+mod assistants;
 mod notes;
+mod threads;
 mod workspace;
 
 pub use accounts::*;
 pub use admin::*;
 pub use ai::*;
+pub use assistants::*;
 pub use notes::*;
+pub use threads::*;
 pub use workspace::*;

@@ -12,11 +12,11 @@ use crate::versions::*;
 // Notes.
 endpoints! {
     /// Creates a note.
-    CreateNote = SignedIn POST "/api/notes", body NewNote => 201 Note;
+    CreateNote = Connected POST "/api/notes", body NewNote => 201 Note;
     /// The notes that the caller can see.
-    ListNotes = SignedIn GET "/api/notes", query NoteQuery => 200 Vec<Note>;
+    ListNotes = Connected GET "/api/notes", query NoteQuery => 200 Vec<Note>;
     /// A note, by its id or by any words followed by a hyphen and its id.
-    GetNote { id: String } = SignedIn GET "/api/notes/{id}" => 200 Note;
+    GetNote { id: String } = Connected GET "/api/notes/{id}" => 200 Note;
     /// A personal note, by its address.
     GetNoteByPath { handle: String, slug: String }
         = SignedIn GET "/api/notes/by-path/{handle}/{slug}" => 200 Note;
@@ -44,7 +44,7 @@ endpoints! {
     IssueCollabToken { id: NoteId }
         = SignedIn POST "/api/notes/{id}/collab-token", body CollabTokenRequest => 200 CollabToken;
     /// Finds notes by title and text.
-    Search = SignedIn GET "/api/search", query SearchQuery => 200 SearchResults;
+    Search = Connected GET "/api/search", query SearchQuery => 200 SearchResults;
     /// Streams the changes that the caller may see.
     WatchChanges = SignedIn GET "/api/events" => 200 Events<Change>;
 }
@@ -53,7 +53,7 @@ endpoints! {
 endpoints! {
     /// A note's Markdown and outline, or one section.
     GetContent { id: NoteId }
-        = SignedIn GET "/api/notes/{id}/content", query ContentQuery => 200 Content;
+        = Connected GET "/api/notes/{id}/content", query ContentQuery => 200 Content;
     /// Where a note's wikilinks lead.
     GetLinks { id: NoteId } = SignedIn GET "/api/notes/{id}/links" => 200 Links;
     /// Settles which note an ambiguous wikilink means.
@@ -61,12 +61,12 @@ endpoints! {
     /// The notes that link to this one.
     GetBacklinks { id: NoteId } = SignedIn GET "/api/notes/{id}/backlinks" => 200 Backlinks;
     /// Attaches the multipart field `file` to a note.
-    CreateUpload { id: NoteId } = SignedIn POST "/api/notes/{id}/uploads", body File => 201 Upload;
+    CreateUpload { id: NoteId } = Attaching POST "/api/notes/{id}/uploads", body File => 201 Upload;
     /// Copies another note's attachment into this one. One of its own is returned as it is.
     CopyUpload { id: NoteId, upload_id: UploadId }
         = SignedIn POST "/api/notes/{id}/uploads/{uploadId}/copy" => 201 Upload;
     /// An attachment.
-    GetUpload { id: UploadId } = SignedIn GET "/api/uploads/{id}" => 200 File;
+    GetUpload { id: UploadId } = Attaching GET "/api/uploads/{id}" => 200 File;
     /// Draws a Mermaid diagram.
     DrawDiagram = SignedIn POST "/api/render/diagram", body DiagramSource => 200 Diagram;
 }

@@ -8,7 +8,7 @@ use crate::storage::*;
 
 endpoints! {
     /// Every folder that the caller can see.
-    ListFolders = SignedIn GET "/api/folders" => 200 Folders;
+    ListFolders = Connected GET "/api/folders" => 200 Folders;
     /// Creates a folder.
     CreateFolder = SignedIn POST "/api/folders", body NewFolder => 201 Folder;
     /// Renames or moves a folder.
@@ -17,6 +17,12 @@ endpoints! {
     /// Deletes a folder, and moves its notes to the trash.
     DeleteFolder { id: FolderId }
         = SignedIn DELETE "/api/folders/{id}", body FolderDeletion => 200 DeletedFolder;
+    /// The deleted folders and threads that the caller can restore.
+    ListTrashedFolders = SignedIn GET "/api/trash/folders" => 200 Folders;
+    /// Restores a folder or thread with all that was deleted with it.
+    RestoreFolder { id: FolderId } = SignedIn POST "/api/trash/folders/{id}/restore" => 200 Folder;
+    /// Deletes a folder or thread in the trash for good, with its notes.
+    PurgeFolder { id: FolderId } = SignedIn DELETE "/api/trash/folders/{id}" => 204;
     /// The caller's groups.
     ListGroups = SignedIn GET "/api/groups" => 200 Vec<Group>;
     /// Creates a group, with the caller as its Admin.

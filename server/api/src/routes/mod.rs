@@ -3,8 +3,10 @@
 mod accounts;
 mod admin;
 mod ai;
+mod assistants;
 mod notes;
 mod public;
+mod threads;
 mod workspace;
 
 use crate::router::Routes;
@@ -13,7 +15,9 @@ pub(crate) fn add_all(routes: &mut Routes) {
     accounts::add(routes);
     admin::add(routes);
     ai::add(routes);
+    assistants::add(routes);
     notes::add(routes);
+    threads::add(routes);
     public::add(routes);
     workspace::add(routes);
 }

@@ -1,11 +1,14 @@
 //! Notes and what they hold.
 
 use axum::response::IntoResponse;
-use knotwork_core::notes::{content, create, links, list, lookup, rename, shares, transfer};
+use knotwork_core::notes::{
+    content, create, filing, links, list, lookup, rename, shares, transfer,
+};
 use knotwork_core::{attachments, diagrams, live, search, trash, versions};
 use knotwork_model::endpoints::*;
 
 use crate::files;
+use crate::guard::Attacher;
 use crate::request::Call;
 use crate::router::{Routes, reply};
 
@@ -17,6 +20,8 @@ pub(super) fn add(routes: &mut Routes) {
         GetNoteByGroupPath => lookup::by_group_path(&c.core, &c.actor, c.path.group_id, &c.path.slug).await,
         ChangeNote => rename::change(&c.core, &c.actor, c.path.id, c.body).await,
         TrashNote => trash::trash(&c.core, &c.actor, c.path.id).await,
+        FileNote => filing::file(&c.core, &c.actor, c.path.id, c.body).await,
+        MarkNote => filing::mark(&c.core, &c.actor, c.path.id, c.body).await,
         MoveNote => transfer::move_to_group(&c.core, &c.actor, c.path.id, c.body).await,
         CopyNote => transfer::copy(&c.core, &c.actor, c.path.id, c.body).await,
         Search => search::search(&c.core, &c.actor, c.query).await,
@@ -47,7 +52,10 @@ pub(super) fn add(routes: &mut Routes) {
         Ok((cursor, reply::<ListNotes>(page.notes)).into_response())
     });
     routes.add(|c: Call<GetUpload>| async move {
-        let attachment = attachments::readable(&c.core, &c.actor, c.path.id).await?;
+        let attachment = match &c.actor {
+            Attacher::Person(actor) => attachments::readable(&c.core, actor, c.path.id).await?,
+            Attacher::Token(transfer) => transfer.download(&c.core, c.path.id).await?,
+        };
         files::send(&c.core, attachment, &c.request.into_parts().0.headers).await
     });
 }

@@ -14,10 +14,12 @@ use crate::router::Routes;
 pub(super) fn add(routes: &mut Routes) {
     handle!(routes, |c| {
         ListFolders => folders::list(&c.core, &c.actor).await,
-        CreateFolder => folders::change::create(&c.core, &c.actor, c.body).await,
-        ChangeFolder => folders::change::change(&c.core, &c.actor, c.path.id, c.body).await,
+        CreateFolder => folders::create::folder(&c.core, &c.actor, c.body).await,
+        ChangeFolder => folders::change::folder(&c.core, &c.actor, c.path.id, c.body).await,
         DeleteFolder => folders::delete::delete(&c.core, &c.actor, c.path.id, c.body).await,
-        FileNote => folders::change::file_note(&c.core, &c.actor, c.path.id, c.body).await,
+        ListTrashedFolders => folders::restore::list(&c.core, &c.actor, false).await,
+        RestoreFolder => folders::restore::restore(&c.core, &c.actor, c.path.id).await,
+        PurgeFolder => folders::restore::purge(&c.core, &c.actor, c.path.id).await,
         ListGroups => groups::list(&c.core, &c.actor).await,
         CreateGroup => groups::create(&c.core, &c.actor, c.body).await,
         GetGroup => groups::get(&c.core, &c.actor, c.path.id).await,

@@ -7,6 +7,7 @@ mod support;
 
 mod accounts;
 mod administration;
+mod assistants;
 mod attachments;
 mod contract;
 mod convergence;

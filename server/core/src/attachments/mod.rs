@@ -1,5 +1,6 @@
 //! Files attached to notes.
 
+pub mod preview;
 mod sniff;
 
 use bytes::Bytes;
@@ -7,18 +8,21 @@ use futures::stream::BoxStream;
 use futures::{Stream, StreamExt, TryStreamExt};
 use knotwork_model::content::Upload;
 use knotwork_model::error::Code;
-use knotwork_model::id::{NoteId, SpaceId, UploadId};
+use knotwork_model::id::{FolderId, NoteId, SpaceId, UploadId};
 use knotwork_model::limits::Limit;
 use knotwork_model::text;
 use knotwork_model::time::DAY;
 use object_store::path::Path;
 use object_store::{ObjectStoreExt, WriteMultipart};
+use serde_json::{Value, json};
 
 use crate::db::Conn;
 use crate::error::ensure;
 use crate::notes::access;
+use crate::notes::create::PlaceRequest;
+use crate::operations::{self, Entity};
 use crate::rates::Budget;
-use crate::{Actor, Core, Error, Result, spaces};
+use crate::{Actor, Core, Error, Result, folders, spaces};
 
 /// Enough to reach a JPEG's size behind its metadata.
 const HEAD_BYTES: usize = 2 << 20;
@@ -50,6 +54,89 @@ pub async fn upload(
     name: &str,
     chunks: impl Stream<Item = Result<Bytes>>,
 ) -> Result<Upload> {
+    keep(core, actor, receive(core, note_id, name, chunks).await?).await
+}
+
+/// Stores an image for a note in the thread. Without a note, it is held for a day, and goes to the
+/// first note of the person's that shows it.
+pub async fn upload_for_thread(
+    core: &Core,
+    actor: &Actor,
+    thread: FolderId,
+    note: Option<NoteId>,
+    image: Bytes,
+) -> Result<()> {
+    let db = &mut core.db.reader();
+    let folder = folders::visible(db, actor, thread).await?;
+    let space = PlaceRequest::at(folder.space.group_id(), Some(thread))
+        .check(db, actor, Code::Forbidden)
+        .await?
+        .space;
+    let bytes = image.len() as i64;
+    let chunks = futures::stream::iter([Ok(image)]);
+    if let Some(note) = note {
+        return upload(core, actor, permit(core, actor, note).await?, "image", chunks)
+            .await
+            .map(drop);
+    }
+    core.spend(Budget::Upload, actor.id())?;
+    spaces::check_quota(db, actor, space, Some(bytes)).await?;
+    let (id, mut tx) =
+        (receive(core, NoteId::default(), "image", chunks).await?.id, core.db.begin().await?);
+    sql!("UPDATE uploads SET held_for = $2, bytes = $3 WHERE id = $1", id, actor.id(), bytes)
+        .run(&mut tx)
+        .await?;
+    operations::prove(core, &mut tx, actor, Entity::Folder(thread), receipt(core, id)).await?;
+    tx.commit().await
+}
+
+/// Gives a note, whose space is locked, the held images that `text` shows.
+pub(crate) async fn adopt_held(
+    tx: &mut Conn,
+    actor: &Actor,
+    note: NoteId,
+    space: SpaceId,
+    text: &str,
+) -> Result<()> {
+    if !text.contains("attachment:") && !text.contains("/api/uploads/") {
+        return Ok(());
+    }
+    let held = sql!(
+        "SELECT id, CAST($1 AS TEXT) AS note_id, name, mime_type, bytes FROM uploads WHERE note_id IS NULL AND held_for = $2",
+        note,
+        actor.id(),
+    );
+    let mut held: Vec<Attachment> = held.all(tx).await?;
+    held.retain(|file| text.contains(&file.id.to_string()));
+    attach(tx, actor, space, &held).await
+}
+
+pub async fn in_note(core: &Core, actor: &Actor, note: NoteId, id: UploadId) -> Result<Attachment> {
+    Ok(list(core, actor, note)
+        .await?
+        .into_iter()
+        .find(|file| file.id == id)
+        .ok_or(Code::NotFound)?)
+}
+
+/// A note's attachments, for those who can read it.
+pub async fn list(core: &Core, actor: &Actor, note: NoteId) -> Result<Vec<Attachment>> {
+    let db = &mut core.db.reader();
+    access::readable(db, actor, note).await?;
+    of_note(db, note).await
+}
+
+fn receipt(core: &Core, id: UploadId) -> Value {
+    json!({ "entity_id": id, "url": format!("{}/api/uploads/{id}", core.origin()), "reference": format!("attachment:{id}") })
+}
+
+/// Stores the file. It belongs to no note until `attach`.
+async fn receive(
+    core: &Core,
+    note_id: NoteId,
+    name: &str,
+    chunks: impl Stream<Item = Result<Bytes>>,
+) -> Result<Attachment> {
     let limit = core.limit(Limit::UploadMaxBytes);
     let mut bytes = 0;
     let mut chunks = std::pin::pin!(chunks.fuse().map(|chunk| {
@@ -80,7 +167,7 @@ pub async fn upload(
     }
     file.finish().await?;
     attachment.bytes = bytes;
-    keep(core, actor, attachment).await
+    Ok(attachment)
 }
 
 /// Gives `note` its own copy of an attachment that the actor can read.
@@ -140,7 +227,8 @@ pub(crate) async fn attach(
     spaces::check_quota(tx, actor, space, Some(files.iter().map(|file| file.bytes).sum())).await?;
     for file in files {
         let update = sql!(
-            "UPDATE uploads SET note_id = $2, counted_for = $3, bytes = $4, held_until = 0 WHERE id = $1",
+            "UPDATE uploads SET note_id = $2, counted_for = $3, bytes = $4, held_until = 0, held_for = NULL
+             WHERE id = $1 AND note_id IS NULL",
             file.id,
             file.note_id,
             actor.id(),
@@ -176,7 +264,15 @@ async fn keep(core: &Core, actor: &Actor, attachment: Attachment) -> Result<Uplo
     let mut tx = core.db.begin().await?;
     let attached = async {
         let space = access::lock(&mut tx, actor, attachment.note_id, |may| may.edit).await?.space;
-        attach(&mut tx, actor, space, std::slice::from_ref(&attachment)).await
+        attach(&mut tx, actor, space, std::slice::from_ref(&attachment)).await?;
+        operations::prove(
+            core,
+            &mut tx,
+            actor,
+            Entity::Note(attachment.note_id),
+            receipt(core, attachment.id),
+        )
+        .await
     };
     if let Err(error) = attached.await {
         drop(tx);

@@ -1,12 +1,15 @@
 //! How our types are stored: as text, a 64-bit integer or bytes, which both engines share.
 
 use anyhow::anyhow;
+use knotwork_model::edits::EditOp;
 use knotwork_model::error::Code;
+use knotwork_model::folders::FolderKind;
 use knotwork_model::groups::BuiltinRole;
 use knotwork_model::id::*;
 use knotwork_model::limits::Limit;
 use knotwork_model::permissions::{GroupRights, ShareRole};
 use knotwork_model::public::PageWidth;
+use knotwork_model::threads::{RequestPart, RequestState};
 use knotwork_model::time::Timestamp;
 use knotwork_model::versions::VersionKind;
 use sqlx::any::{AnyArguments, AnyRow};
@@ -90,7 +93,17 @@ stored!(Text(&str), |id| id.to_string(), |text| text.parse().map_err(anyhow::Err
     ActivityId, AiActionId, AiModelId, AiProviderId, ConnectionId, EditId, FolderId, GroupId,
     IdentityId, InviteId, LimitChangeId, NoteId, OperationId, PlaceId, PlanId, ProviderId, RequestId,
     RoleId, SpaceId, UploadId, UserId, VersionId);
-stored_words!(BuiltinRole, Limit, PageWidth, ShareRole, VersionKind);
+stored_words!(
+    BuiltinRole,
+    EditOp,
+    FolderKind,
+    Limit,
+    PageWidth,
+    RequestPart,
+    RequestState,
+    ShareRole,
+    VersionKind
+);
 stored_json!(Vec<String>);
 stored!(Integer(i64), |number| *number, |number| number; i64);
 stored!(Integer(i64), |number| *number as i64, |number| number.try_into()?; u32, usize);

@@ -1,122 +1,198 @@
-//! Creating, renaming and moving folders, and filing notes in them.
+//! Renaming and moving folders and threads, and a thread's status, description and archiving.
 
-use knotwork_model::endpoint::Segment;
 use knotwork_model::error::Code;
 use knotwork_model::folders::*;
-use knotwork_model::id::{FolderId, NoteId};
-use knotwork_model::notes::{Change, Filing, Note};
+use knotwork_model::grants::Need;
+use knotwork_model::id::FolderId;
+use knotwork_model::notes::Change;
 use knotwork_model::text;
+use knotwork_model::threads::{MAX_DESCRIPTION_CHARS, MAX_TITLE_CHARS, ThreadChange};
+use serde::{Deserialize, Serialize};
 
 use super::tree::Tree;
 use super::visible;
+use crate::activity::{self, Deed};
 use crate::db::Conn;
 use crate::error::{ensure, ensure_some_change};
-use crate::notes::access;
+use crate::live::{self, Seats};
 use crate::rates::Budget;
-use crate::{Actor, Core, Result, spaces};
+use crate::threads::{requests, statuses};
+use crate::{Actor, Core, Result};
 
-pub async fn create(core: &Core, actor: &Actor, new: NewFolder) -> Result<Folder> {
-    let name = text::folder_name(&new.name)?;
-    let parent = new.parent_id.as_deref().map(FolderId::from_segment);
-    let mut tx = core.db.begin().await?;
-    let (mut tree, may_manage) = match (parent, new.space) {
-        (Some(parent), None) => {
-            let (tree, parent) = Tree::lock_around(&mut tx, actor, parent).await?;
-            (tree, parent.permissions.manage)
-        }
-        (None, Some(space)) => {
-            let tree = Tree::lock(&mut tx, actor, space).await?;
-            (tree, spaces::rights_at(&mut tx, actor, space.group_id()).await?.edit)
-        }
-        _ => return Err(Code::InvalidBody.because("Give either parentId or space.").into()),
-    };
-    ensure(may_manage, Code::Forbidden)?;
-    core.spend(Budget::Folder, actor.id())?;
-    ensure(tree.ancestry(parent).count() < MAX_DEPTH, Code::FolderTooDeep)?;
-    ensure(tree.count() < MAX_PER_SPACE, Code::FolderLimit)?;
-    ensure(tree.child_named(parent, &name).is_none(), Code::FolderNameTaken)?;
-    let id = tree.insert(core, &mut tx, parent, name).await?;
-    commit(core, tx, actor, &tree, id).await
+/// All that can change about a folder or thread. This is a stored format.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub name: String,
+    pub parent: Option<FolderId>,
+    pub status: Option<String>,
+    pub description: String,
+    pub archived: bool,
 }
 
-pub async fn change(
+pub async fn folder(
     core: &Core,
     actor: &Actor,
     id: FolderId,
     change: FolderChange,
 ) -> Result<Folder> {
+    let change =
+        ThreadChange { title: change.name, parent_id: change.parent_id, ..ThreadChange::default() };
+    apply(core, actor, id, change, FolderKind::Folder).await
+}
+
+pub async fn thread(
+    core: &Core,
+    actor: &Actor,
+    id: FolderId,
+    change: ThreadChange,
+) -> Result<Folder> {
+    apply(core, actor, id, change, FolderKind::Thread).await
+}
+
+/// `asked_as` is what the caller takes it for. A thread can be asked for as a folder.
+async fn apply(
+    core: &Core,
+    actor: &Actor,
+    id: FolderId,
+    change: ThreadChange,
+    asked_as: FolderKind,
+) -> Result<Folder> {
     ensure_some_change(&change)?;
-    let name = change.name.as_deref().map(text::folder_name).transpose()?;
+    actor.require(Need::Organize)?;
+    let db = &mut core.db.reader();
+    let seen = visible(db, actor, id).await;
+    let kind = seen.as_ref().map_or(asked_as, |folder| folder.kind);
+    let name = change.title.as_deref().map(|name| checked_name(kind, name)).transpose()?;
+    let is_short = change
+        .description
+        .as_ref()
+        .is_none_or(|text| text.chars().count() <= MAX_DESCRIPTION_CHARS);
+    ensure(is_short, Code::InvalidBody.because("A description can have 500 characters at most."))?;
+    let space = seen?.space;
+    ensure(asked_as == FolderKind::Folder || kind == asked_as, Code::FolderNotFound)?;
+    let parent = match change.parent_id {
+        Some(parent) => {
+            Some(super::destination(db, actor, parent, space).await?.map(|parent| parent.id))
+        }
+        None => None,
+    };
+    let status = match &change.status {
+        Some(status) => Some(statuses::id_of(db, actor, space, status).await?),
+        None => None,
+    };
+    let wanted = |now: Settings| {
+        Ok(Settings {
+            name: name.unwrap_or(now.name),
+            parent: parent.unwrap_or(now.parent),
+            status: status.or(now.status),
+            description: change.description.unwrap_or(now.description),
+            archived: change.archived.unwrap_or(now.archived),
+        })
+    };
+    set(core, actor, id, wanted).await
+}
+
+/// Changes the settings as they are under the space's lock.
+pub(crate) async fn set(
+    core: &Core,
+    actor: &Actor,
+    id: FolderId,
+    wanted: impl FnOnce(Settings) -> Result<Settings>,
+) -> Result<Folder> {
     let mut tx = core.db.begin().await?;
     let (tree, folder) = Tree::lock_around(&mut tx, actor, id).await?;
-    let parent = match change.parent_id {
-        Some(parent) => destination(&mut tx, actor, parent, folder.space).await?,
-        None => folder.parent_id,
-    };
     ensure(folder.permissions.manage, Code::Forbidden)?;
+    actor.require_writing_in(folder.space.group_id())?;
     core.spend(Budget::Folder, actor.id())?;
-    if parent != folder.parent_id {
-        ensure(tree.ancestry(parent).all(|above| above != id), Code::FolderCycle)?;
-        let levels_below = tree.subtree(id).map(|(_, depth)| depth).max().unwrap_or(0);
-        ensure(tree.ancestry(parent).count() + 1 + levels_below <= MAX_DEPTH, Code::FolderTooDeep)?;
-    }
-    let name = name.unwrap_or(folder.name);
-    ensure(
-        tree.child_named(parent, &name).is_none_or(|holder| holder == id),
-        Code::FolderNameTaken,
-    )?;
-    sql!("UPDATE folders SET name = $2, parent_id = $3 WHERE id = $1", id, name, parent)
-        .run(&mut tx)
-        .await?;
-    commit(core, tx, actor, &tree, id).await
-}
-
-pub async fn file_note(core: &Core, actor: &Actor, id: NoteId, filing: Filing) -> Result<Note> {
-    let mut tx = core.db.begin().await?;
-    let before = access::readable(&mut tx, actor, id).await?;
-    let is_shared = before.note.space() == Space::Shared;
-    let space = if is_shared { actor.space() } else { before.space };
-    spaces::lock(&mut tx, space).await?;
-    let found = access::readable(&mut tx, actor, id).await?;
-    ensure(found.space == before.space, Code::TransactionLost)?;
-    ensure(is_shared || found.note.permissions.edit, Code::Forbidden)?;
-    let folder_id = destination(&mut tx, actor, filing.folder_id, found.note.space()).await?;
-    core.spend(Budget::Folder, actor.id())?;
-    let update = match is_shared {
-        true => sql!(
-            "UPDATE shares SET folder_id = $2 WHERE note_id = $1 AND user_id = $3",
-            id,
-            folder_id,
-            actor.id()
-        ),
-        false => sql!("UPDATE notes SET folder_id = $2 WHERE id = $1", id, folder_id),
+    let from = Settings {
+        name: folder.name.clone(),
+        parent: tree.parent(id),
+        status: folder.thread.as_ref().and_then(|thread| thread.status_id.clone()),
+        description: folder
+            .thread
+            .as_ref()
+            .map(|thread| thread.description.clone())
+            .unwrap_or_default(),
+        archived: folder.is_archived(),
     };
-    ensure(update.run(&mut tx).await? > 0, Code::NotFound)?;
-    tx.commit().await?;
-    core.publish([space], Change::Note { id });
-    Ok(Note { folder_id, ..found.note })
+    let to = wanted(from.clone())?;
+    let (is_moved, is_locking) = (to.parent != from.parent, to.archived != from.archived);
+    ensure(from == to || !from.archived || is_locking, Code::ThreadArchived)?;
+    ensure(
+        !folder.is_inbox() || !is_moved && !is_locking,
+        Code::Forbidden.because("The Inbox stays where it is."),
+    )?;
+    if is_moved {
+        check_move(&mut tx, actor, &tree, &folder, to.parent).await?;
+    }
+    if is_moved || is_locking && to.archived {
+        requests::ensure_closed_below(&mut tx, id).await?;
+    }
+    let is_free = folder.kind == FolderKind::Thread
+        || tree.child_named(to.parent, &to.name).is_none_or(|holder| holder == id);
+    ensure(is_free, Code::FolderNameTaken)?;
+    let update = sql!(
+        "UPDATE folders SET name = $2, parent_id = $3, status_id = $4, description = $5, revision = revision + $6,
+             archived_at = $7 WHERE id = $1",
+        id,
+        to.name,
+        to.parent,
+        to.status,
+        to.description,
+        from != to,
+        to.archived.then(|| folder.thread.and_then(|thread| thread.archived_at).unwrap_or(core.now())),
+    );
+    update.run(&mut tx).await?;
+    let folder =
+        commit(core, tx, actor, &tree, id, Deed::ChangedFolder { folder: id, from, to }).await?;
+    if is_locking {
+        let notes = sql!("SELECT id FROM notes WHERE folder_id = $1", id)
+            .all(&mut core.db.reader())
+            .await?;
+        live::recheck(core, Seats::In(&notes)).await;
+        core.publish([tree.space], Change::Everything);
+    }
+    Ok(folder)
 }
 
-/// A folder of `space`, or `None` for its top level.
-async fn destination(
+async fn check_move(
     tx: &mut Conn,
     actor: &Actor,
-    id: Option<String>,
-    space: Space,
-) -> Result<Option<FolderId>> {
-    let Some(id) = id else { return Ok(None) };
-    let folder = visible(tx, actor, FolderId::from_segment(&id)).await?;
-    ensure(folder.space == space, Code::FolderCrossSpace).map(|()| Some(folder.id))
+    tree: &Tree,
+    folder: &Folder,
+    parent: Option<FolderId>,
+) -> Result<()> {
+    if let Some(parent) = parent {
+        let parent = visible(tx, actor, parent).await?;
+        ensure(parent.space == folder.space, Code::FolderCrossSpace)?;
+        super::ensure_holds_folders(&parent)?;
+    }
+    ensure(tree.ancestry(parent).all(|above| above != folder.id), Code::FolderCycle)?;
+    tree.ensure_no_exclusion(actor, folder.id)?;
+    ensure(
+        folder.kind == FolderKind::Thread
+            || tree.ancestry(parent).count() + tree.height(folder.id) <= MAX_DEPTH,
+        Code::FolderTooDeep,
+    )
 }
 
-async fn commit(
+pub(super) fn checked_name(kind: FolderKind, name: &str) -> Result<String> {
+    Ok(match kind {
+        FolderKind::Folder => text::folder_name(name)?,
+        FolderKind::Thread => text::line(name, MAX_TITLE_CHARS, "A thread's title")?,
+    })
+}
+
+pub(super) async fn commit(
     core: &Core,
     mut tx: Conn,
     actor: &Actor,
     tree: &Tree,
     id: FolderId,
+    deed: Deed,
 ) -> Result<Folder> {
     let folder = visible(&mut tx, actor, id).await?;
+    activity::record(core, &mut tx, actor, deed).await?;
     tx.commit().await?;
     core.publish([tree.space], Change::Folders);
     Ok(folder)

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use knotwork_model::error::Code;
-use knotwork_model::folders::{Folder, Space};
+use knotwork_model::folders::{Folder, FolderKind, Space};
+use knotwork_model::grants::Grant;
 use knotwork_model::id::{FolderId, SpaceId};
-use knotwork_model::text;
+use knotwork_model::text::{self, MAX_FOLDER_NAME_CHARS};
+use knotwork_model::time::Timestamp;
 
 use crate::db::Conn;
 use crate::error::ensure;
@@ -15,22 +17,28 @@ use crate::{Actor, Core, Result, spaces};
 pub(crate) struct Tree {
     pub space: SpaceId,
     for_shared: bool,
-    folders: HashMap<FolderId, (Option<FolderId>, String)>,
+    nodes: HashMap<FolderId, Node>,
+}
+
+struct Node {
+    parent: Option<FolderId>,
+    name: String,
+    kind: FolderKind,
 }
 
 impl Tree {
     pub async fn load(conn: &mut Conn, space: SpaceId, for_shared: bool) -> Result<Self> {
         let rows = sql!(
-            "SELECT id, parent_id, name FROM folders WHERE space_id = $1 AND for_shared = $2 AND deleted_path IS NULL",
+            "SELECT id, parent_id, name, kind FROM folders WHERE space_id = $1 AND for_shared = $2 AND trashed_at IS NULL",
             space,
             for_shared,
         );
-        let rows: Vec<(FolderId, Option<FolderId>, String)> = rows.all(conn).await?;
-        Ok(Self {
-            space,
-            for_shared,
-            folders: rows.into_iter().map(|(id, parent, name)| (id, (parent, name))).collect(),
-        })
+        let nodes = rows
+            .all(conn)
+            .await?
+            .into_iter()
+            .map(|(id, parent, name, kind)| (id, Node { parent, name, kind }));
+        Ok(Self { space, for_shared, nodes: nodes.collect() })
     }
 
     pub async fn lock(tx: &mut Conn, actor: &Actor, space: Space) -> Result<Self> {
@@ -47,36 +55,73 @@ impl Tree {
         ensure(folder.space == space, Code::FolderNotFound).map(|()| (tree, folder))
     }
 
+    /// Threads do not count.
     pub fn count(&self) -> usize {
-        self.folders.len()
+        self.folders().count()
+    }
+
+    pub fn contains(&self, id: FolderId) -> bool {
+        self.nodes.contains_key(&id)
+    }
+
+    pub fn parent(&self, id: FolderId) -> Option<FolderId> {
+        self.nodes.get(&id)?.parent
     }
 
     /// The folder, then its parent, and so on to the top.
     pub fn ancestry(&self, id: Option<FolderId>) -> impl Iterator<Item = FolderId> {
-        std::iter::successors(id, |id| self.folders.get(id)?.0)
+        std::iter::successors(id, |&id| self.parent(id))
     }
 
     /// Names from the top down.
     pub fn path(&self, id: FolderId) -> Vec<String> {
         let mut names: Vec<_> = self
             .ancestry(Some(id))
-            .filter_map(|id| Some(self.folders.get(&id)?.1.clone()))
+            .filter_map(|id| Some(self.nodes.get(&id)?.name.clone()))
             .collect();
         names.reverse();
         names
     }
 
-    /// The folder and all that it holds, each with how far below it they are.
-    pub fn subtree(&self, root: FolderId) -> impl Iterator<Item = (FolderId, usize)> {
-        self.folders.keys().filter_map(move |&id| {
-            Some((id, self.ancestry(Some(id)).position(|above| above == root)?))
-        })
+    /// The folder and all that it holds.
+    pub fn subtree(&self, root: FolderId) -> impl Iterator<Item = (FolderId, FolderKind)> {
+        let nodes = self.nodes.iter().map(|(&id, node)| (id, node.kind));
+        nodes.filter(move |&(id, _)| self.ancestry(Some(id)).any(|above| above == root))
     }
 
+    /// How many levels of folders it takes up, itself included.
+    pub fn height(&self, root: FolderId) -> usize {
+        let depths = self
+            .folders()
+            .filter_map(|(id, _)| self.ancestry(Some(id)).position(|above| above == root));
+        depths.max().unwrap_or(0) + 1
+    }
+
+    /// Threads are never matched by name.
     pub fn child_named(&self, parent: Option<FolderId>, name: &str) -> Option<FolderId> {
         let key = text::name_key(name);
-        let mut children = self.folders.iter().filter(|(_, (above, _))| *above == parent);
-        children.find(|(_, (_, name))| text::name_key(name) == key).map(|(&id, _)| id)
+        self.folders()
+            .find(|(_, node)| node.parent == parent && text::name_key(&node.name) == key)
+            .map(|(id, _)| id)
+    }
+
+    /// `name`, or else its first free numbered form, made fit for a folder.
+    pub fn free_name(&self, parent: Option<FolderId>, name: &str) -> String {
+        let suffixes =
+            std::iter::once(String::new()).chain((2..).map(|number| format!(" ({number})")));
+        let mut names = suffixes.map(|suffix| {
+            text::as_folder_name(name, MAX_FOLDER_NAME_CHARS - suffix.len()) + &suffix
+        });
+        names.find(|name| self.child_named(parent, name).is_none()).unwrap_or_default()
+    }
+
+    /// A connection must not move or delete what was hidden from it.
+    pub fn ensure_no_exclusion(&self, actor: &Actor, root: FolderId) -> Result<()> {
+        let holds_one =
+            |grant: &Grant| self.subtree(root).any(|(id, _)| grant.exclude.contains(&id.into()));
+        let refusal = Code::OrganizeNotAllowed
+            .because("That folder holds something that this connection does not reach.");
+        ensure(!actor.grant().is_some_and(holds_one), refusal)
     }
 
     /// Checks no limit.
@@ -86,55 +131,80 @@ impl Tree {
         tx: &mut Conn,
         parent: Option<FolderId>,
         name: String,
+        kind: FolderKind,
     ) -> Result<FolderId> {
         let id = core.new_id();
         let insert = sql!(
-            "INSERT INTO folders (id, space_id, for_shared, parent_id, name, created_at) VALUES ($1, $2, $3, $4, $5, $6)",
+            "INSERT INTO folders (id, space_id, for_shared, parent_id, name, created_at, kind) VALUES ($1, $2, $3, $4, $5, $6, $7)",
             id,
             self.space,
             self.for_shared,
             parent,
             name,
             core.now(),
+            kind,
         );
         insert.run(tx).await?;
-        self.folders.insert(id, (parent, name));
+        self.nodes.insert(id, Node { parent, name, kind });
         Ok(id)
     }
 
-    /// The folder at this path, made where it is missing.
-    pub async fn revive(
+    /// Puts a folder or thread under `parent`, out of the trash if it was there. A folder whose
+    /// name is taken gets a number. Checks no limit.
+    pub async fn put(
         &mut self,
-        core: &Core,
         tx: &mut Conn,
-        path: Vec<String>,
-    ) -> Result<Option<FolderId>> {
-        let mut parent = None;
-        for name in path {
-            parent = Some(match self.child_named(parent, &name) {
-                Some(existing) => existing,
-                None => self.insert(core, tx, parent, name).await?,
-            });
-        }
-        Ok(parent)
+        id: FolderId,
+        parent: Option<FolderId>,
+    ) -> Result<()> {
+        let (name, kind): (String, _) =
+            sql!("SELECT name, kind FROM folders WHERE id = $1", id).one(tx).await?;
+        let name = if kind == FolderKind::Folder { self.free_name(parent, &name) } else { name };
+        let update = sql!(
+            "UPDATE folders SET parent_id = $2, name = $3, revision = revision + 1, deleted_path = NULL,
+                 trashed_at = NULL, trashed_with = NULL WHERE id = $1",
+            id,
+            parent,
+            name,
+        );
+        update.run(tx).await?;
+        self.nodes.insert(id, Node { parent, name, kind });
+        Ok(())
+    }
+
+    fn folders(&self) -> impl Iterator<Item = (FolderId, &Node)> {
+        self.nodes
+            .iter()
+            .filter(|(_, node)| node.kind == FolderKind::Folder)
+            .map(|(&id, node)| (id, node))
     }
 }
 
-/// Drops the deleted folders that the trash holds no note from, in one space or in all.
-pub(crate) async fn forget_unused(conn: &mut Conn, space: Option<SpaceId>) -> Result<()> {
-    let unused = sql!(
-        "DELETE FROM folders WHERE deleted_path IS NOT NULL AND NOT EXISTS (SELECT 1 FROM notes WHERE folder_id = folders.id)"
-    );
-    match space {
-        Some(space) => unused.then(" AND space_id = ").value(&space).run(conn).await.map(drop),
-        None => unused.run(conn).await.map(drop),
-    }
+/// SQL for the ids of a folder and of all below it, deleted or not.
+pub(crate) fn below(id: FolderId) -> String {
+    format!(
+        "(WITH RECURSIVE subtree (id) AS (SELECT id FROM folders WHERE id = '{id}'
+             UNION SELECT child.id FROM subtree JOIN folders child ON child.parent_id = subtree.id)
+         SELECT id FROM subtree)"
+    )
 }
 
-pub(crate) fn encode_path(path: &[String]) -> String {
-    serde_json::Value::from(path).to_string()
-}
-
-pub(crate) fn decode_path(json: &str) -> Result<Vec<String>> {
-    Ok(serde_json::from_str(json).map_err(anyhow::Error::from)?)
+/// Drops the folders deleted by `until` that hold nothing any more, in one space or in all.
+pub(crate) async fn forget_unused(
+    conn: &mut Conn,
+    space: Option<SpaceId>,
+    until: Timestamp,
+) -> Result<()> {
+    // From the leaves up, so that no folder loses the parents that a grant may name.
+    let leaves = || {
+        sql!(
+            "DELETE FROM folders WHERE trashed_at <= $1 AND space_id = COALESCE($2, space_id)
+                 AND NOT EXISTS (SELECT 1 FROM notes WHERE folder_id = folders.id)
+                 AND NOT EXISTS (SELECT 1 FROM folders child WHERE child.parent_id = folders.id)",
+            until,
+            space,
+        )
+    };
+    while leaves().run(conn).await? > 0 {}
+    Ok(())
 }

@@ -2,9 +2,10 @@
 
 use knotwork_model::endpoint::Segment;
 use knotwork_model::error::Code;
+use knotwork_model::folders::FolderKind;
 use knotwork_model::groups::GroupDeletion;
 use knotwork_model::id::{FolderId, GroupId, SpaceId, UserId};
-use knotwork_model::text::{self, MAX_FOLDER_NAME_CHARS};
+use knotwork_model::text;
 
 use super::{commit, lock, members};
 use crate::db::Conn;
@@ -55,24 +56,27 @@ pub(crate) async fn hand_over_folders(
     heir: SpaceId,
     language: &str,
 ) -> Result<()> {
-    tree::forget_unused(tx, Some(from)).await?;
+    tree::forget_unused(tx, Some(from), core.now()).await?;
     let folders =
         sql!("SELECT id, deleted_path FROM folders WHERE space_id = $1 AND for_shared = 0", from);
-    let folders: Vec<(FolderId, Option<String>)> = folders.all(tx).await?;
+    let folders: Vec<(FolderId, Option<Vec<String>>)> = folders.all(tx).await?;
     if folders.is_empty() {
         return Ok(());
     }
     let mut tree = Tree::load(tx, heir, false).await?;
-    let name =
-        free_name(&tree, from_name, if language.starts_with("zh") { "群組" } else { "Group" });
-    let top = tree.insert(core, tx, None, name.clone()).await?;
+    let fallback = if language.starts_with("zh") { "群組" } else { "Group" };
+    let name = tree.free_name(
+        None,
+        if text::as_folder_name(from_name, 1).is_empty() { fallback } else { from_name },
+    );
+    let top = tree.insert(core, tx, None, name.clone(), FolderKind::Folder).await?;
     for (folder, path) in folders {
         let Some(path) = path else { continue };
-        let path = tree::encode_path(&[vec![name.clone()], tree::decode_path(&path)?].concat());
+        let path = [vec![name.clone()], path].concat();
         sql!("UPDATE folders SET deleted_path = $2 WHERE id = $1", folder, path).run(tx).await?;
     }
     let moves = sql!(
-        "UPDATE folders SET space_id = $2, parent_id = COALESCE(parent_id, $3)
+        "UPDATE folders SET space_id = $2, is_inbox = 0, parent_id = COALESCE(parent_id, $3)
          WHERE space_id = $1 AND for_shared = 0",
         from,
         heir,
@@ -83,14 +87,4 @@ pub(crate) async fn hand_over_folders(
         .run(tx)
         .await
         .map(drop)
-}
-
-fn free_name(tree: &Tree, group_name: &str, fallback: &str) -> String {
-    let stem = Some(group_name)
-        .filter(|name| !text::as_folder_name(name, 1).is_empty())
-        .unwrap_or(fallback);
-    let suffixes = std::iter::once(String::new()).chain((2..).map(|number| format!(" ({number})")));
-    let mut names = suffixes
-        .map(|suffix| text::as_folder_name(stem, MAX_FOLDER_NAME_CHARS - suffix.len()) + &suffix);
-    names.find(|name| tree.child_named(None, name).is_none()).unwrap_or_default()
 }

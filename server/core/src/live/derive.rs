@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use knotwork_model::id::{NoteId, SpaceId, UserId};
 use knotwork_model::notes::Change;
+use knotwork_model::text;
 use knotwork_model::time::{MINUTE, Timestamp};
 use knotwork_sync::Reading;
 use tokio::time::Instant;
@@ -15,6 +16,7 @@ use super::rooms::{announce_links, open};
 use super::state::State;
 use crate::db::Conn;
 use crate::notes::links::{self, Mention};
+use crate::notes::rename;
 use crate::search::sections::{self, SectionText};
 use crate::versions::automatic;
 use crate::{Core, Result, events};
@@ -27,6 +29,7 @@ const SLICE_BYTES: usize = 4 << 20;
 pub(super) struct Analysis {
     mentions: Vec<Mention>,
     sections: Vec<SectionText>,
+    first_line: String,
     size_bytes: usize,
     /// Where the previous analysis ended.
     after_seq: i64,
@@ -53,6 +56,7 @@ impl Sample {
         let analysis = Analysis {
             mentions: Vec::new(),
             sections: Vec::new(),
+            first_line: String::new(),
             size_bytes: state.size(),
             after_seq: state.derived_seq,
             rescued: state.rescued.clone(),
@@ -65,6 +69,7 @@ impl Sample {
         core.compute(reading.text.len(), move || Analysis {
             mentions: links::mentions(&reading, &typists),
             sections: sections::of(&reading),
+            first_line: rename::stand_in(&reading.text),
             ..analysis
         })
         .await
@@ -85,11 +90,15 @@ impl Analysis {
             return Ok(News::default());
         }
         let last_edit = sql!(
-            "UPDATE notes SET edited_at = u.created_at, edited_by = u.author_id,
+            "UPDATE notes SET edited_at = u.created_at, edited_by = u.author_id, edited_label = u.agent_label,
+                 title = CASE WHEN untitled = 1 THEN $3 ELSE title END,
+                 search_key = CASE WHEN untitled = 1 THEN $4 ELSE search_key END,
                  touched_at = CASE WHEN updated_at > u.created_at THEN updated_at ELSE u.created_at END
              FROM updates u WHERE id = $1 AND u.note_id = $1 AND u.seq = $2 RETURNING edited_by",
             note,
             seq,
+            self.first_line,
+            text::search_key(&self.first_line),
         );
         let author = last_edit.one(tx).await?;
         automatic::note_edits(core, tx, note, self.after_seq, self.rescued.as_deref()).await?;

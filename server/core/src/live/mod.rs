@@ -3,6 +3,7 @@
 //! Locks are taken in one order: a room's `journal`, its `state`, then the database.
 
 mod admission;
+mod assistants;
 mod commit;
 mod connection;
 mod derive;
@@ -15,10 +16,13 @@ mod writer;
 
 pub use admission::issue_token;
 pub(crate) use admission::{Seats, recheck};
+pub(crate) use assistants::show_assistant;
 pub(crate) use commit::commit_continuously;
 pub use connection::{Connection, Hangup};
 pub(crate) use derive::derive_leftovers;
 pub use outbox::{Outbox, Wire};
-pub(crate) use rooms::{Rooms, announce_links, derive_overdue, read, settle, settle_notes};
+pub(crate) use rooms::{
+    Rooms, announce_links, derive_overdue, peek, read, settle, settle_notes, text,
+};
 pub use rooms::{open_notes, tend};
 pub(crate) use writer::Writer;

@@ -35,6 +35,8 @@ pub(crate) struct Rooms {
     /// Counts changes of access, so that a seat which joined during one is checked again.
     pub(super) access_changes: AtomicU64,
     last_seat: AtomicU64,
+    /// Shared by every assistant on show, which counts them.
+    pub(super) assistants: Arc<()>,
 }
 
 impl Rooms {
@@ -80,6 +82,21 @@ pub(crate) async fn read(core: &Core, id: NoteId) -> Result<Reading> {
     Ok(open(core, id).await?.1.doc.read())
 }
 
+pub(crate) async fn text(core: &Core, id: NoteId) -> Result<String> {
+    Ok(open(core, id).await?.1.doc.text())
+}
+
+/// The live text, and how many updates made it. A note that is not in memory is not kept there,
+/// so this suits reading many.
+pub(crate) async fn peek(core: &Core, id: NoteId) -> Result<(String, i64)> {
+    let room = core.rooms.find(id).unwrap_or_else(|| Arc::new(Room::new(core, id)));
+    let mut state = room.state.lock().await;
+    if !state.loaded {
+        room.catch_up(core, &mut state).await?;
+    }
+    Ok((state.doc.text(), state.seq + state.pending.len() as i64))
+}
+
 /// How many notes are in memory.
 pub fn open_notes(core: &Core) -> usize {
     core.rooms.open.lock().len()
@@ -93,6 +110,7 @@ pub async fn tend(core: &Core) -> Result<()> {
     for room in core.rooms.all() {
         let Ok(mut state) = room.state.try_lock() else { continue };
         total_bytes += state.size();
+        state.tend_assistants(now);
         let is_paused = now.since(state.typed_at) >= PAUSE;
         if state.lag(now) >= if is_paused { DERIVE_AFTER } else { DERIVE_WITHOUT_PAUSE_AFTER } {
             due.push(room.clone());

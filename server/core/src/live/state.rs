@@ -3,10 +3,11 @@
 use std::collections::{HashMap, VecDeque};
 
 use bytes::Bytes;
-use knotwork_model::id::UserId;
+use knotwork_model::id::{ConnectionId, UserId};
 use knotwork_model::time::Timestamp;
 use knotwork_sync::{Identity, Message, NoteDoc, Roster, notice, reason};
 
+use super::assistants::Assistant;
 use super::log::Entry;
 use super::{Hangup, Outbox};
 use crate::Actor;
@@ -34,6 +35,7 @@ pub(super) struct State {
     storage_failing: bool,
     pub seats: Vec<Seat>,
     pub roster: Roster,
+    pub assistants: HashMap<ConnectionId, Assistant>,
     /// Who types as each Yjs client.
     pub typists: HashMap<u64, UserId>,
     /// The text before typing removed most of it, until it is saved as a version.
@@ -79,6 +81,7 @@ impl State {
             storage_failing: false,
             seats: Vec::new(),
             roster: Roster::default(),
+            assistants: HashMap::new(),
             typists: HashMap::new(),
             rescued: None,
             used_at: now,

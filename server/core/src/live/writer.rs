@@ -1,22 +1,23 @@
 //! The one way in which the server changes a note's text: diff, commit, then relay.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use knotwork_markdown as markdown;
+use knotwork_markdown::{self as markdown, Splice};
 use knotwork_model::error::Code;
-use knotwork_model::id::{NoteId, UserId};
+use knotwork_model::id::NoteId;
 use knotwork_model::limits::Limit;
 use knotwork_model::time::SECOND;
-use knotwork_sync::{Message, NoteDoc};
+use knotwork_sync::{Message, NoteDoc, Reading};
 use tokio::sync::OwnedMutexGuard;
 
-use super::derive::{Analysis, Sample};
+use super::derive::{Analysis, News, Sample};
 use super::log::{self, Entry};
 use super::room::{Room, splice};
 use super::state::State;
 use crate::db::Conn;
 use crate::error::ensure;
-use crate::{Core, Result};
+use crate::{Actor, Core, Result};
 
 /// Holds a note still. Unless `commit` succeeds, dropping it leaves the note as it was.
 pub(crate) struct Writer {
@@ -24,9 +25,17 @@ pub(crate) struct Writer {
     room: Arc<Room>,
     state: OwnedMutexGuard<State>,
     _journal: OwnedMutexGuard<()>,
-    staged: Option<(Entry, Analysis)>,
+    staged: Option<Staged>,
     /// The document before staging, since yrs cannot take an update back.
     backup: Option<Vec<u8>>,
+}
+
+struct Staged {
+    entry: Entry,
+    agent_label: Option<String>,
+    analysis: Analysis,
+    /// Set once it is stored.
+    news: Option<News>,
 }
 
 impl Writer {
@@ -48,12 +57,32 @@ impl Writer {
         self.state.doc.text()
     }
 
-    /// Prepares the smallest edit that turns the text into `target`. Call it once, before
-    /// beginning the transaction, since it is the slow part.
-    pub async fn stage(&mut self, author: UserId, target: &str) -> Result<()> {
-        let (current, target) = (self.text(), markdown::normalize(target).into_owned());
-        let bytes = current.len() + target.len();
-        let splices = self.core.compute(bytes, move || markdown::diff(&current, &target)).await?;
+    /// With the staged edit, if there is one.
+    pub fn read(&self) -> Reading {
+        self.state.doc.read()
+    }
+
+    /// Prepares the smallest edit that turns the text into `target`. Stage once, before beginning
+    /// the transaction, since it is the slow part.
+    pub async fn stage(&mut self, actor: &Actor, target: &str) -> Result<()> {
+        let (range, insert) =
+            (0..self.state.doc.text_bytes(), markdown::normalize(target).into_owned());
+        self.stage_parts(actor, vec![Splice { range, insert }]).await
+    }
+
+    /// As `stage`, for ascending ranges. Nothing outside them is touched.
+    pub async fn stage_parts(&mut self, actor: &Actor, parts: Vec<Splice>) -> Result<()> {
+        let current = self.text();
+        let bytes = parts.iter().map(|part| part.range.len() + part.insert.len()).sum();
+        let refine = move |Splice { range, insert }| {
+            let shift = |within: Range<usize>| range.start + within.start..range.start + within.end;
+            let splices = markdown::diff(&current[range.clone()], &insert).into_iter();
+            Vec::from_iter(splices.map(|splice| Splice { range: shift(splice.range), ..splice }))
+        };
+        let splices = self
+            .core
+            .compute(bytes, move || Vec::from_iter(parts.into_iter().flat_map(refine)))
+            .await?;
         if splices.is_empty() {
             return Ok(());
         }
@@ -68,31 +97,52 @@ impl Writer {
 
         // The server's own Yjs client has no typist, so new links fall to the last author.
         let analysis = Sample::take(&self.state).analyse(&self.core).await?;
-        self.staged = Some((Entry { update, author, at: self.core.now() }, analysis));
+        let entry = Entry { update, author: actor.id(), at: self.core.now() };
+        self.staged =
+            Some(Staged { entry, agent_label: actor.agent_label(), analysis, news: None });
         Ok(())
     }
 
-    /// Commits `tx` with the staged edit and any pending typing in it, and then shows the edit.
-    pub async fn commit(mut self, mut tx: Conn) -> Result<()> {
-        let Some((entry, analysis)) = self.staged.take() else { return tx.commit().await };
-        let (core, id) = (self.core.clone(), self.room.id);
-        let mut entries = self.state.pending.clone();
-        entries.push(entry.clone());
-        let head =
-            log::append(&mut tx, &[(id, &entries)]).await?.remove(&id).ok_or(Code::NotFound)?;
+    /// Puts the staged edit and any pending typing in `tx`. Only a caller that goes on to read what
+    /// they changed needs to call this.
+    pub async fn store(&mut self, tx: &mut Conn) -> Result<()> {
+        let Some(staged) = self.staged.as_mut().filter(|staged| staged.news.is_none()) else {
+            return Ok(());
+        };
+        let (id, mut entries) = (self.room.id, self.state.pending.clone());
+        entries.push(staged.entry.clone());
+        let head = log::append(tx, &[(id, &entries)]).await?.remove(&id).ok_or(Code::NotFound)?;
         // Another process wrote since `open`, so the edit was made from an old text.
         let is_current = head == self.state.seq + entries.len() as i64;
         ensure(is_current, Code::ServerBusy.retry_after(SECOND))?;
-        let news = analysis.store(&core, &mut tx, id, head).await?;
-        tx.commit().await?;
+        if let Some(label) = &staged.agent_label {
+            sql!(
+                "UPDATE updates SET agent_label = $3 WHERE note_id = $1 AND seq = $2",
+                id,
+                head,
+                label
+            )
+            .run(tx)
+            .await?;
+        }
+        staged.news = Some(staged.analysis.store(&self.core, tx, id, head).await?);
+        Ok(())
+    }
 
+    /// Commits `tx` with the staged edit in it, and then shows the edit.
+    pub async fn commit(mut self, mut tx: Conn) -> Result<()> {
+        self.store(&mut tx).await?;
+        tx.commit().await?;
+        let Some(Staged { entry, analysis, news, .. }) = self.staged.take() else { return Ok(()) };
+        let (core, id, typed) = (self.core.clone(), self.room.id, self.state.pending.len());
+        let head = self.state.seq + typed as i64 + 1;
         self.backup = None;
         self.state.seq = head;
-        self.state.committed(entries.len() - 1);
+        self.state.committed(typed);
         self.state.derived(&analysis, head, core.now());
         self.state.relay(Message::Update(&entry.update), None);
         drop(self);
-        news.tell(&core, id).await;
+        news.unwrap_or_default().tell(&core, id).await;
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use knotwork_markdown as markdown;
 use knotwork_model::content::*;
 use knotwork_model::error::Code;
 use knotwork_model::id::NoteId;
+use knotwork_model::notes::{LastEdited, Note};
 use knotwork_sync::Reading;
 
 use super::access;
@@ -17,38 +18,51 @@ pub async fn read(core: &Core, actor: &Actor, id: NoteId, query: ContentQuery) -
     // A failing disk must not stop people from reading their text; only `lastEdited` would lag.
     crate::jobs::log_failure("recording the last edit", live::settle_notes(core, &[id]).await);
     let last_edited = access::readable(&mut core.db.reader(), actor, id).await?.note.last_edited;
-    let read = move |reading: Reading| match query.section {
-        None => Ok(Content::Whole(WholeContent {
-            fingerprint: markdown::fingerprint(&reading.text),
-            outline: sections(&reading)
-                .map(|(id, section)| entry(&reading.text, id, section))
-                .collect(),
-            markdown: reading.text,
-            last_edited,
-        })),
-        Some(wanted) => {
-            let (id, section) =
-                sections(&reading).find(|(id, _)| *id == wanted).ok_or(Code::SectionNotFound)?;
-            let markdown = reading.text[section.range.clone()].to_owned();
-            let OutlineEntry { section_id: id, level, heading, chars, fingerprint } =
-                entry(&reading.text, id, section);
-            let section = Section { id, level, heading, chars, fingerprint, markdown };
-            Ok(Content::Section(SectionContent { section, last_edited }))
-        }
+    let read = move |reading: Reading| -> Result<_> {
+        let Some(wanted) = query.section else {
+            return Ok((Content::Whole(whole(&reading, last_edited)), reading.id_at(0)));
+        };
+        let section = find_section(&reading, &wanted)?;
+        let cursor = reading.id_at(section.range.start);
+        let markdown = reading.text[section.range.clone()].to_owned();
+        let OutlineEntry { section_id: id, level, heading, chars, fingerprint } =
+            entry(&reading.text, wanted, section);
+        let section = Section { id, level, heading, chars, fingerprint, markdown };
+        Ok((Content::Section(SectionContent { section, last_edited }), cursor))
     };
-    core.compute(reading.text.len(), move || read(reading)).await?
+    let (content, cursor) = core.compute(reading.text.len(), move || read(reading)).await??;
+    live::show_assistant(core, actor, id, cursor).await;
+    Ok(content)
 }
 
 /// The start of the text, for a page's first paint. It ends with a whole line.
-pub async fn opening(core: &Core, actor: &Actor, id: NoteId) -> Result<String> {
-    const BYTES: usize = 16 * 1024;
-    access::readable(&mut core.db.reader(), actor, id).await?;
-    let mut text = live::read(core, id).await?.text;
-    if text.len() > BYTES {
-        let end = text.floor_char_boundary(BYTES);
+pub async fn opening(core: &Core, note: &Note) -> Result<String> {
+    let mut text = live::text(core, note.id).await?;
+    cut_at_line(&mut text, 16 * 1024);
+    Ok(text)
+}
+
+/// Returns whether any text went.
+pub(crate) fn cut_at_line(text: &mut String, bytes: usize) -> bool {
+    let is_long = text.len() > bytes;
+    if is_long {
+        let end = text.floor_char_boundary(bytes);
         text.truncate(text[..end].rfind('\n').unwrap_or(end));
     }
-    Ok(text)
+    is_long
+}
+
+pub(crate) fn whole(reading: &Reading, last_edited: Option<LastEdited>) -> WholeContent {
+    WholeContent {
+        markdown: reading.text.clone(),
+        fingerprint: markdown::fingerprint(&reading.text),
+        outline: sections(reading).map(|(id, section)| entry(&reading.text, id, section)).collect(),
+        last_edited,
+    }
+}
+
+pub(crate) fn find_section(reading: &Reading, wanted: &str) -> Result<markdown::Section> {
+    Ok(sections(reading).find(|(id, _)| id == wanted).ok_or(Code::SectionNotFound)?.1)
 }
 
 /// Each section with its id.
@@ -62,7 +76,7 @@ pub(crate) fn sections(
     ids.zip(outline)
 }
 
-fn entry(text: &str, section_id: String, section: markdown::Section) -> OutlineEntry {
+pub(crate) fn entry(text: &str, section_id: String, section: markdown::Section) -> OutlineEntry {
     let markdown::Section { level, heading, range, chars } = section;
     OutlineEntry {
         section_id,

@@ -150,6 +150,64 @@ pub(crate) async fn store(
     Ok(!added.is_empty() || !gone.is_empty())
 }
 
+/// Call before a connection's text is stored. Its new links bind now, among the notes that it
+/// reaches, or never: binding later would go by everything that its person sees.
+pub(crate) async fn bind_within_reach(
+    tx: &mut Conn,
+    actor: &Actor,
+    note: NoteId,
+    text: &str,
+) -> Result<()> {
+    if actor.reaches_everything() {
+        return Ok(());
+    }
+    let (visible, reached) = (visible_to("$3"), actor.reaches_note());
+    for key in keys(text) {
+        let binding = sql!(
+            "INSERT INTO links (note_id, link_key, author_id, target_id, in_text)
+             SELECT $1, $2, $4, CASE WHEN COUNT(*) = 1 THEN MIN(n.id) END, 0 FROM notes n
+             WHERE n.link_key = $2 AND n.trashed_at IS NULL AND {visible} AND {reached}
+             ON CONFLICT DO NOTHING",
+            note,
+            key,
+            actor.id(),
+            UserId::default(),
+        );
+        binding.run(tx).await?;
+    }
+    Ok(())
+}
+
+/// How many of the titles that `text` links to lead to no note that the actor can see.
+pub(crate) async fn count_unbound(
+    db: &mut Conn,
+    actor: &Actor,
+    note: NoteId,
+    text: &str,
+) -> Result<usize> {
+    let keys = keys(text);
+    if keys.is_empty() {
+        return Ok(0);
+    }
+    let (visible, reached) = (visible_to("$2"), actor.reaches_note());
+    let bound = sql!(
+        "SELECT COUNT(*) FROM links l JOIN notes n ON n.id = l.target_id
+         WHERE l.note_id = $1 AND n.trashed_at IS NULL AND {visible} AND {reached} AND l.link_key IN ",
+        note,
+        actor.id(),
+    );
+    Ok(keys.len() - bound.list(&keys).one::<usize>(db).await?)
+}
+
+fn keys(text: &str) -> BTreeSet<String> {
+    let links = if text.contains("[[") { markdown::wikilinks(text) } else { Vec::new() };
+    let keys: BTreeSet<_> = links.iter().map(|link| markdown::link_key(&link.title)).collect();
+    keys.into_iter()
+        .filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len()))
+        .take(MAX_LINKS)
+        .collect()
+}
+
 /// Binds the links that were waiting for this note's title. Returns the notes that hold them.
 pub(crate) async fn bind_to(tx: &mut Conn, target: NoteId) -> Result<Vec<NoteId>> {
     bind(tx, "link_key = (SELECT link_key FROM notes WHERE id = $1)", target).await

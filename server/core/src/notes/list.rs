@@ -38,7 +38,7 @@ pub async fn list(core: &Core, actor: &Actor, request: NoteQuery) -> Result<Page
     let query = access::select_from(actor, |query| {
         let mut query = query.bind(&touched_at).bind(&id).bind(&fetched).then("(");
         for (index, source) in sources.into_iter().enumerate() {
-            query = source.select(query.then(if index == 0 { "" } else { " UNION ALL " }));
+            query = source.select(query.then(if index == 0 { "" } else { " UNION ALL " }), actor);
         }
         query.then(") listed JOIN notes n ON n.id = listed.id")
     });
@@ -66,7 +66,7 @@ async fn sources(db: &mut Conn, actor: &Actor, request: &NoteQuery) -> Result<Ve
         Some(Space::Personal) => vec![Source::TopOf(actor.space())],
         Some(Space::Shared) => vec![Source::SharedIn(None)],
         Some(Space::Group { group_id }) => {
-            spaces::rights_at(db, actor, Some(group_id)).await?;
+            spaces::rights_at_top(db, actor, Some(group_id)).await?;
             vec![Source::TopOf(group_id.into())]
         }
         None => spaces::of(db, actor)
@@ -79,7 +79,7 @@ async fn sources(db: &mut Conn, actor: &Actor, request: &NoteQuery) -> Result<Ve
 }
 
 impl Source {
-    fn select(self, query: Query) -> Query {
+    fn select(self, query: Query, actor: &Actor) -> Query {
         const SHARED: &str = "JOIN shares s ON s.note_id = n.id WHERE s.user_id = $1";
         let query = query.then("SELECT id FROM (SELECT n.id FROM notes n ");
         let query = match self {
@@ -94,14 +94,14 @@ impl Source {
                 query.then(SHARED).then(" AND s.folder_id = ").value(&folder)
             }
         };
-        query.then(
+        query.then(" AND ").then(&actor.reaches_note()).then(
             " AND n.trashed_at IS NULL AND (n.touched_at, n.id) < ($2, $3)
              ORDER BY n.touched_at DESC, n.id DESC LIMIT $4) part",
         )
     }
 }
 
-fn parse_cursor(cursor: &str) -> Result<(i64, NoteId)> {
+pub(crate) fn parse_cursor(cursor: &str) -> Result<(i64, NoteId)> {
     let parts =
         cursor.split_once('_').and_then(|(time, id)| time.parse().ok().zip(id.parse().ok()));
     Ok(parts.ok_or(Code::InvalidBody.because("That cursor did not come from this list."))?)

@@ -1,7 +1,7 @@
 //! Finding one note by its id or its address.
 
 use knotwork_model::error::{Code, Refusal};
-use knotwork_model::id::{GroupId, SpaceId, trailing_note_id};
+use knotwork_model::id::{GroupId, NoteId, SpaceId, trailing_note_id};
 use knotwork_model::notes::Note;
 use knotwork_model::text;
 
@@ -11,6 +11,10 @@ use crate::{Actor, Core, Result};
 pub async fn by_reference(core: &Core, actor: &Actor, reference: &str) -> Result<Note> {
     let id = trailing_note_id(reference).ok_or(Code::NotFound)?;
     present(access::find(&mut core.db.reader(), actor, id).await?)
+}
+
+pub async fn by_id(core: &Core, actor: &Actor, id: NoteId) -> Result<Note> {
+    Ok(access::readable(&mut core.db.reader(), actor, id).await?.note)
 }
 
 pub async fn by_path(core: &Core, actor: &Actor, handle: &str, slug: &str) -> Result<Note> {
@@ -45,7 +49,7 @@ async fn by_slug(core: &Core, actor: &Actor, space: SpaceId, slug: &str) -> Resu
 fn present(found: Option<Found>) -> Result<Note> {
     match found {
         Some(Found { note, is_trashed: false, .. }) => Ok(note),
-        Some(Found { note, .. }) if note.permissions.restore() => {
+        Some(Found { note, own, .. }) if own.restore() => {
             Err(Refusal { note_id: Some(note.id), ..Code::InTrash.into() }.into())
         }
         _ => Err(Code::NotFound.into()),

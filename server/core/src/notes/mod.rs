@@ -3,6 +3,7 @@
 pub(crate) mod access;
 pub mod content;
 pub mod create;
+pub mod filing;
 pub mod links;
 pub mod list;
 pub mod lookup;

@@ -2,16 +2,19 @@
 
 use knotwork_markdown as markdown;
 use knotwork_model::error::Code;
+use knotwork_model::grants::Need;
 use knotwork_model::id::{NoteId, SpaceId};
 use knotwork_model::notes::{Change, CopyTarget, MoveToGroup, Note};
 use knotwork_model::time::DAY;
 
 use super::create::{self, PlaceRequest};
 use super::{access, rename};
+use crate::activity::{self, Deed};
 use crate::attachments::{self, Attachment};
 use crate::db::Conn;
 use crate::live::{self, Seats, Writer};
 use crate::rates::Budget;
+use crate::threads::requests;
 use crate::{Actor, Core, Result, events, spaces};
 
 pub async fn move_to_group(
@@ -25,15 +28,26 @@ pub async fn move_to_group(
     live::settle_notes(core, &[id]).await?;
     let mut tx = core.db.begin().await?;
     spaces::lock_both(&mut tx, actor.space(), request.space(actor)).await?;
-    access::require(&mut tx, actor, id, |may| may.move_to_group).await?;
+    let found = access::require(&mut tx, actor, id, |may| may.move_to_group).await?;
+    requests::ensure_closed(&mut tx, found.request_id).await?;
     let place = request.check(&mut tx, actor, Code::GroupNotFound).await?;
     let audience = events::audience(&mut tx, id).await?;
     move_notes(core, &mut tx, actor, Moved::One(id), place.space).await?;
-    sql!("UPDATE notes SET folder_id = $2 WHERE id = $1", id, place.folder).run(&mut tx).await?;
+    sql!(
+        "UPDATE notes SET folder_id = $2, revision = revision + 1 WHERE id = $1",
+        id,
+        place.folder
+    )
+    .run(&mut tx)
+    .await?;
+    if !place.is_thread {
+        rename::keep_stand_in(&mut tx, &found.note).await?;
+    }
     sql!("UPDATE uploads SET counted_for = $2 WHERE note_id = $1", id, actor.id())
         .run(&mut tx)
         .await?;
     let rebound = super::links::bind_to(&mut tx, id).await?;
+    activity::record(core, &mut tx, actor, Deed::MovedToGroup { note: id }).await?;
     tx.commit().await?;
     live::recheck(core, Seats::In(&[id])).await;
     core.publish(audience, Change::Note { id });
@@ -44,10 +58,14 @@ pub async fn copy(core: &Core, actor: &Actor, id: NoteId, target: CopyTarget) ->
     let db = &mut core.db.reader();
     let request = PlaceRequest::new(target.group_id.as_deref(), target.folder_id.as_deref());
     let original = access::readable(db, actor, id).await?.note;
+    if target.group_id.is_some() && target.folder_id.is_none() {
+        actor.require(Need::Move)?;
+    }
     let place = request.check(db, actor, Code::GroupNotFound).await?;
+    actor.require(if target.group_id.is_some() { Need::Move } else { Need::Add })?;
     core.spend(Budget::Edit, actor.id())?;
     live::settle_notes(core, &[id]).await?;
-    let text = live::read(core, id).await?.text;
+    let text = live::text(core, id).await?;
     let (shown, text) =
         core.compute(text.len(), move || (markdown::upload_ids(&text), text)).await?;
     let mut files = attachments::of_note(db, id).await?;
@@ -66,10 +84,11 @@ pub async fn copy(core: &Core, actor: &Actor, id: NoteId, target: CopyTarget) ->
     let copy_id = core.new_id();
     let (text, files) = duplicate_files(core, text, files, copy_id).await?;
     let mut writer = Writer::blank(core, copy_id).await?;
-    writer.stage(actor.id(), &text).await?;
+    writer.stage(actor, &text).await?;
     let mut tx = core.db.begin().await?;
     let place = request.lock(&mut tx, actor, Code::GroupNotFound).await?;
-    let rebound = create::insert(core, &mut tx, copy_id, place, Some(&original.title)).await?;
+    let title = (!original.untitled || !place.is_thread).then_some(original.title);
+    let rebound = create::insert(core, &mut tx, actor, copy_id, place, title.as_deref()).await?;
     attachments::attach(&mut tx, actor, place.space, &files).await?;
     let bindings = sql!(
         "INSERT INTO links (note_id, link_key, author_id, target_id, in_text)
@@ -80,6 +99,11 @@ pub async fn copy(core: &Core, actor: &Actor, id: NoteId, target: CopyTarget) ->
         actor.id(),
     );
     bindings.run(&mut tx).await?;
+    super::links::bind_within_reach(&mut tx, actor, copy_id, &text).await?;
+    writer.store(&mut tx).await?;
+    let deed =
+        Deed::CreatedNote { note: copy_id, fingerprint: markdown::fingerprint(&text), title };
+    activity::record(core, &mut tx, actor, deed).await?;
     writer.commit(tx).await?;
     create::announce(core, actor, copy_id, &rebound).await
 }
@@ -120,7 +144,7 @@ pub(crate) async fn move_notes(
     sql!("UPDATE documents SET base_id = NULL, next_version = 1 WHERE {of_moved}", key)
         .run(tx)
         .await?;
-    for table in ["shares", "versions", "unversioned_edits", "edits"] {
+    for table in ["shares", "versions", "unversioned_edits", "edits", "copies"] {
         sql!("DELETE FROM {table} WHERE {of_moved}", key).run(tx).await?;
     }
 

@@ -40,7 +40,7 @@ from_row!(Published { id, title, public_width });
 pub async fn note(core: &Core, reader: &str, address: &Address) -> Result<PublicNote> {
     let Published { id, title, public_width: width } =
         find(core, reader, address, Budget::PublicHit).await?;
-    let text = live::read(core, id).await?.text;
+    let text = live::text(core, id).await?;
     let ydoc = core.compute(text.len(), move || fresh_ydoc(&markdown::public_text(&text))).await?;
     let mut links: Vec<_> =
         targets(core, id).await?.into_values().filter(|target| target.id != id).collect();
@@ -52,7 +52,7 @@ pub async fn note(core: &Core, reader: &str, address: &Address) -> Result<Public
 pub async fn render(core: &Core, reader: &str, address: &Address) -> Result<Page> {
     let Published { id, title, public_width: width } =
         find(core, reader, address, Budget::PublicHit).await?;
-    let text = live::read(core, id).await?.text;
+    let text = live::text(core, id).await?;
     let resolver = PublicResolver {
         api_path: match address {
             Address::Token(token) => GetPublicNote { token: token.clone() }.path(),

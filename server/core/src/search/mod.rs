@@ -1,17 +1,20 @@
 //! Finding notes by title and text.
 
 mod candidates;
+mod filter;
 mod index;
 pub(crate) mod sections;
 mod snippet;
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use candidates::{Candidate, Position, Scan, contains};
+use filter::Filter;
 pub use index::index_quiet_notes;
 pub(crate) use index::note_changed;
 use knotwork_model::error::Code;
-use knotwork_model::id::NoteId;
+use knotwork_model::id::{FolderId, NoteId};
 use knotwork_model::search::*;
 use knotwork_model::text;
 
@@ -26,14 +29,41 @@ const PROBE: usize = 48;
 /// How many notes' text is checked at a time.
 const CHECK: usize = 32;
 
+/// Which notes a search looks at.
+#[derive(Debug, Clone, Copy)]
+pub struct Within {
+    /// That folder or thread, and all below it.
+    pub folder: Option<FolderId>,
+    pub active: bool,
+    /// Notes in archived threads.
+    pub archived: bool,
+    pub trashed: bool,
+}
+
+impl Default for Within {
+    fn default() -> Self {
+        Self { folder: None, active: true, archived: true, trashed: false }
+    }
+}
+
 pub async fn search(core: &Core, actor: &Actor, query: SearchQuery) -> Result<SearchResults> {
-    let typed = query.q.trim();
+    let trimmed = SearchQuery { q: query.q.trim().to_owned(), ..query };
+    search_within(core, actor, trimmed, Within::default()).await
+}
+
+pub async fn search_within(
+    core: &Core,
+    actor: &Actor,
+    query: SearchQuery,
+    within: Within,
+) -> Result<SearchResults> {
+    let typed = query.q.as_str();
     let is_valid = (1..=200).contains(&typed.encode_utf16().count()) && !typed.contains('\0');
     ensure(is_valid, Code::InvalidBody.because("q needs 1 to 200 characters, with no NUL."))?;
     let limit = in_range("limit", query.limit.unwrap_or(20), 1..=50)? as usize;
     let (scope, mode) =
         (query.r#match.unwrap_or(SearchScope::All), query.mode.unwrap_or(SearchMode::Phrase));
-    let purpose = format!("search {scope:?} {mode:?} {typed}");
+    let purpose = format!("search {scope:?} {mode:?} {within:?} {typed}");
     let start = start(core, &purpose, query.cursor.as_deref())?;
     core.spend(Budget::Search, actor.id())?;
 
@@ -49,7 +79,18 @@ pub async fn search(core: &Core, actor: &Actor, query: SearchQuery) -> Result<Se
     let db = &mut core.db.reader();
     let scan =
         Scan { core, actor, spaces: spaces::of(db, actor).await?, phrase: &phrase, terms: &terms };
-    let mut found = find(db, &scan, scope, start, limit + 1).await?;
+    let filter = Filter::new(db, actor, within).await?;
+    let mut found = Vec::new();
+    if within.active || within.archived {
+        found = find(db, &scan, &filter, scope, start, limit + 1).await?;
+    }
+    if within.trashed {
+        for candidates in filter::trashed(core, &scan, start).await?.chunks(CHECK) {
+            let matches = check(db, &terms, scope, candidates).await?;
+            found.extend(filter.keep(db, matches).await?);
+        }
+        found.sort_unstable_by_key(|(position, _)| Reverse(*position));
+    }
     let has_more = found.len() > limit;
     found.truncate(limit);
     let next_cursor =
@@ -80,6 +121,7 @@ fn top_of(rank: i64) -> Position {
 async fn find(
     db: &mut Conn,
     scan: &Scan<'_>,
+    filter: &Filter,
     scope: SearchScope,
     mut after: Position,
     wanted: usize,
@@ -94,7 +136,8 @@ async fn find(
             _ => (batch_size, scan.by_index(db, after, batch_size).await?),
         };
         for candidates in batch.chunks(CHECK) {
-            found.extend(check(db, scan.terms, scope, candidates).await?);
+            let matches = check(db, scan.terms, scope, candidates).await?;
+            found.extend(filter.keep(db, matches).await?);
             if found.len() >= wanted {
                 return Ok(found);
             }
@@ -149,12 +192,9 @@ async fn describe(
     found: Vec<(Position, MatchedOn)>,
 ) -> Result<Vec<Hit>> {
     let ids = || found.iter().map(|(position, _)| position.id);
-    let notes = access::read(
-        db,
-        actor,
-        access::select(actor).then("n.trashed_at IS NULL AND n.id IN ").list(ids()),
-    )
-    .await?;
+    let mut notes =
+        access::read(db, actor, access::select(actor).then("n.id IN ").list(ids())).await?;
+    notes.retain(|found| !found.is_trashed || found.own.restore());
     let mut notes: HashMap<_, _> =
         notes.into_iter().map(|found| (found.note.id, found.note)).collect();
 

@@ -6,19 +6,23 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use knotwork_model::error::Code;
-use knotwork_model::id::{FolderId, NoteId, SpaceId};
-use knotwork_model::notes::{Change, GroupName};
+use knotwork_model::id::{NoteId, SpaceId};
+use knotwork_model::notes::{Change, GroupName, Note};
 use knotwork_model::permissions::Standing;
 use knotwork_model::time::{DAY, Timestamp};
 use knotwork_model::trash::*;
 
+use crate::activity::{self, Deed};
 use crate::db::{Conn, Row};
 use crate::error::ensure;
 use crate::folders::tree::{self, Tree};
 use crate::live::{self, Seats};
 use crate::notes::access::{self, Found};
 use crate::notes::{create, links};
-use crate::{Actor, Core, Result, attachments, groups, jobs, spaces};
+use crate::operations::{self, Entity};
+use crate::rates::Budget;
+use crate::threads::requests;
+use crate::{Actor, Core, Result, attachments, folders, groups, jobs, spaces};
 
 const MAX_LISTED: usize = 1000;
 /// Deleting this many holds SQLite's writer for no longer than typing can wait.
@@ -26,15 +30,19 @@ const PURGE_SLICE: usize = 20;
 
 pub async fn trash(core: &Core, actor: &Actor, id: NoteId) -> Result<()> {
     let mut tx = core.db.begin().await?;
-    access::lock(&mut tx, actor, id, |may| may.delete).await?;
-    sql!(
-        "UPDATE notes SET trashed_at = $2, trashed_by = $3 WHERE id = $1",
+    let found = access::lock(&mut tx, actor, id, |may| may.delete).await?;
+    requests::ensure_closed(&mut tx, found.request_id).await?;
+    if actor.connection.is_some() {
+        core.spend(Budget::Edit, actor.id())?;
+    }
+    let update = sql!(
+        "UPDATE notes SET trashed_at = $2, trashed_by = $3, revision = revision + 1 WHERE id = $1",
         id,
         core.now(),
-        actor.id()
-    )
-    .run(&mut tx)
-    .await?;
+        actor.id(),
+    );
+    update.run(&mut tx).await?;
+    activity::record(core, &mut tx, actor, Deed::TrashedNote { note: id }).await?;
     let linking = links::sources(&mut tx, id).await?;
     tx.commit().await?;
     live::recheck(core, Seats::In(&[id])).await;
@@ -42,8 +50,41 @@ pub async fn trash(core: &Core, actor: &Actor, id: NoteId) -> Result<()> {
     core.publish_note(id).await
 }
 
+/// As `trash`, but a note that is already there stays there.
+pub async fn ensure_trashed(core: &Core, actor: &Actor, id: NoteId) -> Result<()> {
+    match access::find(&mut core.db.reader(), actor, id).await? {
+        Some(found) if found.is_trashed && found.own.restore() => {
+            found.require_granted(|may| may.delete)?;
+            operations::prove_unchanged(core, actor, Entity::Note(id)).await
+        }
+        _ => trash(core, actor, id).await,
+    }
+}
+
+/// Whether the actor sees the note in the trash.
+pub async fn holds(core: &Core, actor: &Actor, id: NoteId) -> Result<bool> {
+    let found = access::find(&mut core.db.reader(), actor, id).await?;
+    Ok(found.is_some_and(|found| found.is_trashed && found.own.restore()))
+}
+
+/// When a note that is deleted now will be purged.
+pub async fn purge_time(core: &Core) -> Result<Option<Timestamp>> {
+    Ok(settings::retention_days(&mut core.db.reader()).await?.map(|days| core.now() + days * DAY))
+}
+
 pub async fn list(core: &Core, actor: &Actor) -> Result<Trash> {
-    let db = &mut core.db.reader();
+    page(core, actor, None, MAX_LISTED).await
+}
+
+/// `after` is the last item of the page before.
+pub async fn page(
+    core: &Core,
+    actor: &Actor,
+    after: Option<(Timestamp, NoteId)>,
+    limit: usize,
+) -> Result<Trash> {
+    let (db, reached) = (&mut core.db.reader(), actor.reaches_note());
+    let (before, before_id) = after.unwrap_or((Timestamp(i64::MAX), NoteId::default()));
     let retention_days = settings::retention_days(db).await?;
     let groups = groups::list(core, actor).await?.into_iter();
     let groups = groups.filter(|group| Standing::Member(group.rights()).permissions().restore());
@@ -51,20 +92,25 @@ pub async fn list(core: &Core, actor: &Actor) -> Result<Trash> {
         "SELECT n.id, n.title, n.trashed_at, n.space_id, n.folder_id, f.deleted_path, u.handle,
              u.display_name, g.id AS group_id, g.name AS group_name
          FROM notes n LEFT JOIN folders f ON f.id = n.folder_id LEFT JOIN users u ON u.id = n.trashed_by
-         LEFT JOIN user_groups g ON g.id = n.space_id WHERE n.trashed_at IS NOT NULL AND n.space_id IN "
+         LEFT JOIN user_groups g ON g.id = n.space_id WHERE n.trashed_at IS NOT NULL
+             AND (n.trashed_at, n.id) < ($1, $2) AND {reached} AND n.space_id IN ",
+        before,
+        before_id,
     );
     let trashed = trashed.list(groups.map(|group| group.id.into()).chain([actor.space()]));
     let rows = trashed
         .then(" ORDER BY n.trashed_at DESC, n.id DESC LIMIT ")
-        .value(&(MAX_LISTED + 1))
+        .value(&(limit + 1))
         .rows(db)
         .await?;
 
     let (mut trees, mut items) = (HashMap::new(), Vec::new());
-    for row in rows.iter().take(MAX_LISTED) {
-        let folder_path = match (row.get::<Option<String>>("deleted_path")?, row.get("folder_id")?)
-        {
-            (Some(path), _) => tree::decode_path(&path)?,
+    for row in rows.iter().take(limit) {
+        let folder_path = match (row.get("deleted_path")?, row.get("folder_id")?) {
+            (_, Some(folder)) if !actor.reaches_everything() => {
+                folders::path(core, actor, folder).await?
+            }
+            (Some(path), _) => path,
             (None, Some(folder)) => {
                 tree_of(&mut trees, db, row.get("space_id")?).await?.path(folder)
             }
@@ -72,7 +118,7 @@ pub async fn list(core: &Core, actor: &Actor) -> Result<Trash> {
         };
         items.push(item(row, folder_path, retention_days)?);
     }
-    Ok(Trash { retention_days, items, truncated: rows.len() > MAX_LISTED })
+    Ok(Trash { retention_days, items, truncated: rows.len() > limit })
 }
 
 pub async fn restore(core: &Core, actor: &Actor, request: NoteIds) -> Result<Restored> {
@@ -80,26 +126,25 @@ pub async fn restore(core: &Core, actor: &Actor, request: NoteIds) -> Result<Res
     let mut tx = core.db.begin().await?;
     let (notes, skipped) = lock_trashed(&mut tx, actor, &ids).await?;
     let (mut trees, mut linking) = (HashMap::new(), Vec::new());
-    for Found { note, space, .. } in &notes {
-        let kept = sql!(
-            "SELECT deleted_path FROM folders WHERE id = $1 AND deleted_path IS NOT NULL",
-            note.folder_id
-        );
-        let folder: Option<FolderId> = match kept.optional::<String>(&mut tx).await? {
-            Some(path) => {
-                tree_of(&mut trees, &mut tx, *space)
-                    .await?
-                    .revive(core, &mut tx, tree::decode_path(&path)?)
-                    .await?
+    for found @ Found { note, space, .. } in &notes {
+        found.require_granted(|may| may.delete)?;
+        let folder = match note.folder_id {
+            Some(folder) => {
+                let tree = tree_of(&mut trees, &mut tx, *space).await?;
+                folders::restore::revive_path(core, &mut tx, tree, folder).await?
             }
-            None => note.folder_id,
+            None => None,
         };
         let update = sql!(
-            "UPDATE notes SET trashed_at = NULL, trashed_by = NULL, folder_id = $2 WHERE id = $1",
+            "UPDATE notes SET trashed_at = NULL, trashed_by = NULL, trashed_with = NULL, folder_id = $2,
+                 revision = revision + 1 WHERE id = $1",
             note.id,
             folder
         );
         update.run(&mut tx).await?;
+        // The path may have led to a namesake that the connection does not reach.
+        access::readable(&mut tx, actor, note.id).await?;
+        activity::record(core, &mut tx, actor, Deed::RestoredNote { note: note.id }).await?;
         links::bind_to(&mut tx, note.id).await?;
         linking.push(links::sources(&mut tx, note.id).await?);
     }
@@ -114,6 +159,17 @@ pub async fn restore(core: &Core, actor: &Actor, request: NoteIds) -> Result<Res
         }
     }
     Ok(Restored { restored, skipped })
+}
+
+/// Restoring twice changes nothing.
+pub async fn restore_one(core: &Core, actor: &Actor, id: NoteId) -> Result<Note> {
+    core.spend(Budget::Edit, actor.id())?;
+    if let Some(note) = restore(core, actor, NoteIds { ids: vec![id] }).await?.restored.pop() {
+        return Ok(note);
+    }
+    let found = access::readable(&mut core.db.reader(), actor, id).await?;
+    found.require_granted(|may| may.delete)?;
+    operations::prove_unchanged(core, actor, Entity::Note(id)).await.map(|()| found.note)
 }
 
 pub async fn purge(core: &Core, actor: &Actor, request: NoteIds) -> Result<Purged> {
@@ -149,7 +205,9 @@ pub(crate) async fn purge_expired(core: &Core) -> Result<()> {
             break;
         }
     }
-    tree::forget_unused(db, None).await?;
+    if let Some(days) = settings::retention_days(db).await? {
+        tree::forget_unused(db, None, core.now() - days * DAY).await?;
+    }
     sql!("DELETE FROM forwards WHERE expires_at <= $1", core.now()).run(db).await.map(drop)
 }
 
@@ -168,7 +226,7 @@ async fn lock_trashed(
 ) -> Result<(Vec<Found>, Vec<Skipped>)> {
     let select = || access::select(actor).then("n.id IN ").list(ids);
     let mut before = access::read(tx, actor, select()).await?;
-    before.retain(|found| found.is_trashed && found.note.permissions.restore());
+    before.retain(|found| found.is_trashed && found.own.restore());
     let spaces: BTreeSet<_> = before.iter().map(|found| found.space).collect();
     for &space in &spaces {
         spaces::lock(tx, space).await?;
@@ -179,7 +237,7 @@ async fn lock_trashed(
         .map(|found| (found.note.id, found))
         .collect();
     now.retain(|id, found| {
-        found.note.permissions.restore()
+        found.own.restore()
             && spaces.contains(&found.space)
             && before.iter().any(|old| old.note.id == *id)
     });

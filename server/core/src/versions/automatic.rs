@@ -26,15 +26,15 @@ pub(crate) async fn note_edits(
     rescued: Option<&str>,
 ) -> Result<()> {
     let editors = sql!(
-        "INSERT INTO unversioned_edits (note_id, user_id, since)
-         SELECT note_id, author_id, MIN(created_at) FROM updates WHERE note_id = $1 AND seq > $2
-         GROUP BY note_id, author_id ON CONFLICT DO NOTHING",
+        "INSERT INTO unversioned_edits (note_id, user_id, agent_label, since)
+         SELECT note_id, author_id, COALESCE(agent_label, ''), MIN(created_at) FROM updates WHERE note_id = $1 AND seq > $2
+         GROUP BY note_id, author_id, agent_label ON CONFLICT DO NOTHING",
         note,
         after_seq,
     );
     editors.run(tx).await?;
     if let Some(text) = rescued {
-        append_if_new(core, tx, note, text).await?;
+        rescue(core, tx, note, text).await?;
     }
     Ok(())
 }
@@ -88,6 +88,11 @@ async fn save(core: &Core, note: NoteId) -> Result<()> {
     let (text, mut tx) = (writer.text(), core.db.begin().await?);
     append_if_new(core, &mut tx, note, &text).await?.mark_clean(&mut tx).await?;
     writer.commit(tx).await
+}
+
+/// Call before storing a change that removes most of `text`.
+pub(crate) async fn rescue(core: &Core, tx: &mut Conn, note: NoteId, text: &str) -> Result<()> {
+    append_if_new(core, tx, note, text).await.map(drop)
 }
 
 async fn append_if_new(core: &Core, tx: &mut Conn, note: NoteId, text: &str) -> Result<Head> {

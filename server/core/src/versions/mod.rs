@@ -49,6 +49,21 @@ pub async fn get(core: &Core, actor: &Actor, id: NoteId, seq: u32) -> Result<Ver
     .await
 }
 
+/// A version with its text.
+pub async fn by_id(
+    core: &Core,
+    actor: &Actor,
+    id: NoteId,
+    version: VersionId,
+) -> Result<(Version, String)> {
+    let db = &mut core.db.reader();
+    authorize(db, actor, id).await?;
+    let found =
+        store::read(db, store::select(id).then(" AND v.id = ").value(&version)).await?.pop();
+    let version = found.ok_or(Code::NotFound)?;
+    text_of(db, id, version.seq).await.map(|(_, text)| (version, text))
+}
+
 pub async fn save(core: &Core, actor: &Actor, id: NoteId, new: NewVersion) -> Result<SavedVersion> {
     let name = text::optional_label(new.name.as_deref(), MAX_NAME_CHARS)?;
     authorize_change(core, actor, id).await?;
@@ -129,7 +144,7 @@ pub async fn apply(
     ensure(version == request.version_id, Code::VersionMismatch)?;
     let is_dirty = Head::read(db, id).await?.is_dirty(&writer.text());
     ensure(request.discard_unsaved || !is_dirty, Code::VersionUnsavedChanges)?;
-    writer.stage(actor.id(), &text).await?;
+    writer.stage(actor, &text).await?;
 
     let mut tx = core.db.begin().await?;
     let head = Head::lock(&mut tx, id).await?;
@@ -142,16 +157,16 @@ pub async fn apply(
 }
 
 async fn authorize(conn: &mut Conn, actor: &Actor, id: NoteId) -> Result<()> {
-    access::require(conn, actor, id, |may| may.edit).await.map(drop)
+    access::with_history(conn, actor, id).await.map(drop)
 }
 
 async fn authorize_change(core: &Core, actor: &Actor, id: NoteId) -> Result<()> {
-    authorize(&mut core.db.reader(), actor, id).await?;
+    access::require(&mut core.db.reader(), actor, id, |may| may.edit).await?;
     core.spend(Budget::Edit, actor.id())
 }
 
 async fn current(core: &Core, id: NoteId) -> Result<CurrentVersion> {
-    let text = live::read(core, id).await?.text;
+    let text = live::text(core, id).await?;
     Ok(Head::read(&mut core.db.reader(), id).await?.describe(&text))
 }
 

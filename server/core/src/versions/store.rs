@@ -97,7 +97,8 @@ impl Head {
         );
         insert.run(tx).await?;
         let editors = sql!(
-            "INSERT INTO version_editors (version_id, user_id) SELECT $1, user_id FROM unversioned_edits WHERE note_id = $2",
+            "INSERT INTO version_editors (version_id, user_id, agent_label)
+             SELECT $1, user_id, agent_label FROM unversioned_edits WHERE note_id = $2",
             id,
             self.note,
         );
@@ -131,16 +132,16 @@ pub(super) fn select(note: NoteId) -> Query {
 pub(super) async fn read(conn: &mut Conn, query: Query) -> Result<Vec<Version>> {
     let mut versions = query.rows(conn).await?.iter().map(version).collect::<Result<Vec<_>>>()?;
     let editors = sql!(
-        "SELECT e.version_id, COALESCE(u.handle, '') FROM version_editors e
+        "SELECT e.version_id, COALESCE(u.handle, ''), NULLIF(e.agent_label, '') FROM version_editors e
          LEFT JOIN users u ON u.id = e.user_id WHERE e.version_id IN "
     );
-    let mut editors: Vec<(VersionId, String)> =
+    let mut editors: Vec<(VersionId, String, Option<String>)> =
         editors.list(versions.iter().map(|version| version.id)).all(conn).await?;
     editors.sort();
     for version in &mut versions {
-        let own = editors.extract_if(.., |(id, _)| *id == version.id);
+        let own = editors.extract_if(.., |(id, ..)| *id == version.id);
         version.editors =
-            own.map(|(_, handle)| VersionEditor { handle, agent_label: None }).collect();
+            own.map(|(_, handle, agent_label)| VersionEditor { handle, agent_label }).collect();
     }
     Ok(versions)
 }

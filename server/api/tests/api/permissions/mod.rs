@@ -1,5 +1,7 @@
 //! Every route, as everyone. The table is in the text files beside this one.
 
+mod assistants;
+mod grants;
 mod site;
 
 use std::collections::BTreeSet;
@@ -8,7 +10,8 @@ use crate::support::*;
 
 on_both_engines!(every_route_answers_each_person_as_the_table_says);
 
-const TABLE: &str = concat!(include_str!("notes.txt"), include_str!("site.txt"));
+const TABLE: &str =
+    concat!(include_str!("notes.txt"), include_str!("assistants.txt"), include_str!("site.txt"));
 
 /// The things that the table's `$names` stand for.
 struct Fixture(Vec<(&'static str, String)>);
@@ -34,11 +37,12 @@ async fn every_route_answers_each_person_as_the_table_says(site: Site) {
         let (template, success) = operation(&document, method, path);
         covered.insert((template, method.to_lowercase()));
         assert_eq!(expected.len(), people.len(), "{row}");
+        fixture.extend(&people[0], row).await;
         for (person, mark) in people.iter().zip(expected.chars()) {
             let reply = send(person, method, &fixture.fill(path), &fixture.fill(body)).await;
             let status = match mark {
                 '+' => success,
-                mark => 400 + mark.to_digit(11).unwrap() as u16,
+                mark => 400 + mark.to_digit(16).unwrap() as u16,
             };
             if reply.status != status {
                 faults.push(format!("{row}: {} got {}", person.email, reply.outcome()));
@@ -56,13 +60,23 @@ async fn every_route_answers_each_person_as_the_table_says(site: Site) {
             }
             if reply.status < 300 && method != "GET" && row.contains('$') {
                 fixture = Fixture::new(&site, &people, &mocks).await;
+                fixture.extend(&people[0], row).await;
             }
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
     let paths = document["paths"].as_object().unwrap().iter();
     let documented = paths.flat_map(|(path, methods)| {
-        methods.as_object().unwrap().keys().map(|method| (path.clone(), method.clone()))
+        // Those that take no session are in `grants.txt`.
+        let is_for_people = |described: &Value| {
+            described["security"][0].as_object().is_none_or(|first| first.contains_key("session"))
+        };
+        let methods = methods
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(move |(_, described)| is_for_people(described));
+        methods.map(|(method, _)| (path.clone(), method.clone()))
     });
     assert_eq!(
         documented.filter(|route| !covered.contains(route)).collect::<Vec<_>>(),
@@ -138,6 +152,11 @@ impl Fixture {
             ("$role", role),
         ]);
         Self(names)
+    }
+
+    async fn extend(&mut self, owner: &Person, row: &str) {
+        let more = assistants::fixture(owner, &self.0, row).await;
+        self.0.extend(more);
     }
 
     fn fill(&self, template: &str) -> String {

@@ -2,9 +2,10 @@
 
 mod person;
 mod tab;
+mod world;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use axum::Router;
@@ -17,6 +18,7 @@ pub use serde_json::{Value, json};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 pub use tab::Tab;
 use tempfile::TempDir;
+use world::TestWorld;
 
 pub const ORIGIN: &str = "https://notes.example.com";
 pub const PASSWORD: &str = "a long enough password";
@@ -51,20 +53,7 @@ pub struct Site {
 pub struct Storage {
     pub folder: TempDir,
     url: String,
-    clock: Arc<Clock>,
-}
-
-/// Each reading is a millisecond after the last, so no two things happen at once.
-struct Clock(AtomicI64);
-
-impl World for Clock {
-    fn now(&self) -> Timestamp {
-        Timestamp(self.0.fetch_add(1, Ordering::SeqCst))
-    }
-
-    fn fill_random(&self, bytes: &mut [u8]) {
-        SystemWorld.fill_random(bytes);
-    }
+    pub world: Arc<TestWorld>,
 }
 
 impl Storage {
@@ -73,16 +62,19 @@ impl Storage {
         app_secret: &str,
         note_max_bytes: Option<i64>,
     ) -> anyhow::Result<Core> {
-        Core::open(Options {
+        Core::open(self.options(app_secret, note_max_bytes)).await
+    }
+
+    fn options(&self, app_secret: &str, note_max_bytes: Option<i64>) -> Options {
+        Options {
             data_dir: self.folder.path().into(),
             database_url: Some(self.url.clone()),
             app_secret: app_secret.to_owned(),
             note_max_bytes,
             force_password_login: false,
             public_url: ORIGIN.parse().unwrap(),
-            world: self.clock.clone(),
-        })
-        .await
+            world: self.world.clone(),
+        }
     }
 }
 
@@ -103,8 +95,8 @@ impl Site {
 
     async fn start(folder: TempDir, url: String) -> Self {
         let monday_morning: Timestamp = "2030-01-07T08:00:00Z".parse().unwrap();
-        let storage =
-            Arc::new(Storage { folder, url, clock: Arc::new(Clock(monday_morning.0.into())) });
+        let world = Arc::new(TestWorld { millis: monday_morning.0.into(), ..TestWorld::default() });
+        let storage = Arc::new(Storage { folder, url, world });
         let core = storage.open("secret", None).await.unwrap();
         let visitor = Person::visitor(router(&core));
         let token = registration::setup_token(&core).await.unwrap();
@@ -118,6 +110,13 @@ impl Site {
         let core = self.storage.open("secret", note_max_bytes).await.unwrap();
         let visitor = Person::visitor(router(&core));
         Self { admin: self.admin.at(&visitor), core, visitor, storage: self.storage.clone() }
+    }
+
+    /// A visitor to a second server on the same storage, with another public address.
+    pub async fn at_address(&self, url: &str) -> Person {
+        let options =
+            Options { public_url: url.parse().unwrap(), ..self.storage.options("secret", None) };
+        Person::visitor(router(&Core::open(options).await.unwrap()))
     }
 
     pub fn storage(&self) -> &Storage {
@@ -141,7 +140,7 @@ impl Site {
     }
 
     pub fn advance(&self, duration: Duration) {
-        self.storage.clock.0.fetch_add(duration.as_millis() as i64, Ordering::SeqCst);
+        self.storage.world.millis.fetch_add(duration.as_millis() as i64, Ordering::SeqCst);
     }
 
     /// Lets time pass, and runs every job that a server would have.
