@@ -1,4 +1,4 @@
--- Sign-in services, reset links and AI actions.
+-- Sign-in services, reset links, AI actions and nightly backups.
 
 -- An IANA name. Reminders ring in it.
 ALTER TABLE users ADD COLUMN time_zone TEXT;
@@ -89,3 +89,7 @@ VALUES
     ('00000000-0000-4000-8000-000000000005', 'Instruct', 'preview', 50, 1, 'instruct', '{{instruction}}
 {{text}}',
      'You edit Markdown notes. Keep the language and formatting of the text unless you are told otherwise.');
+
+ALTER TABLE site ADD COLUMN backups_kept BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE site ADD COLUMN backup_failure TEXT;
+ALTER TABLE site ADD COLUMN restored_at BIGINT;

@@ -9,7 +9,16 @@ use leptos_i18n_build::{Config, ParseOptions, TranslationsInfos};
 fn main() -> Result<(), Box<dyn Error>> {
     let config = Config::new("en")?
         .add_locale("zh-TW")?
-        .add_namespaces(["access", "ai", "app", "assistants", "editor", "manage", "threads"])?
+        .add_namespaces([
+            "access",
+            "ai",
+            "app",
+            "assistants",
+            "data",
+            "editor",
+            "manage",
+            "threads",
+        ])?
         .parse_options(ParseOptions::new().interpolate_display(true));
     let translations = TranslationsInfos::parse(config)?;
     translations.emit_diagnostics();

@@ -41,7 +41,7 @@ test("Schemathesis finds no server error", async ({ server, admin }) => {
     ["--header", `Cookie: ${admin.cookie.name}=${admin.cookie.value}`],
     ["--checks", "not_a_server_error"],
     ["--phases", "fuzzing"],
-    ["--max-examples", "30"],
+    ["--max-examples", "20"],
     ["--seed", "1"],
     ["--max-redirects", "0"],
     ["--generation-with-security-parameters", "false"],

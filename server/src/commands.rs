@@ -1,10 +1,16 @@
-//! What the binary does besides serving. These work while a server is running.
+//! What the binary does besides serving. All but `restore` work while a server is running.
 
-use anyhow::{Result, ensure};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
-use knotwork_core::Core;
-use knotwork_core::accounts::resets;
 use knotwork_core::accounts::sso::policy;
+use knotwork_core::accounts::{self, resets};
+use knotwork_core::archive::export;
+use knotwork_core::archive::import::Job;
+use knotwork_core::{Core, backup};
 
 use crate::GRACE;
 use crate::config::Config;
@@ -14,6 +20,26 @@ pub enum Command {
     /// Manage accounts from the server's own shell
     #[command(subcommand)]
     Admin(AdminCommand),
+    /// Write the database, the attachments and the generated secret to one file
+    Backup { file: PathBuf },
+    /// Fill an empty site from a backup, while no server runs on it
+    Restore { file: PathBuf },
+    /// Import a Markdown file, a folder or an archive
+    Import {
+        /// Whose notes they become
+        #[arg(long, value_name = "EMAIL")]
+        user: String,
+        /// Import into this group of theirs instead
+        #[arg(long, value_name = "NAME")]
+        group: Option<String>,
+        path: PathBuf,
+    },
+    /// Write every note that a person can see to a ZIP file
+    Export {
+        #[arg(long, value_name = "EMAIL")]
+        user: String,
+        file: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
@@ -24,21 +50,36 @@ pub enum AdminCommand {
 
 impl Command {
     pub async fn run(self, config: &Config) -> Result<()> {
-        // Opening would quietly start an empty site in a mistyped folder.
-        ensure!(
-            config.database_url.is_some() || config.data_dir.join("knotwork.db").exists(),
-            "there is no site in {}; give the DATA_DIR or DATABASE_URL that the server uses",
-            config.data_dir.display()
-        );
-        let core = config.open(config.port).await?;
-        let outcome = match self {
+        match self {
             Self::Admin(AdminCommand::ResetPassword { email }) => {
-                reset_password(&core, &email).await
+                on_site(config, async |core| reset_password(core, &email).await).await
             }
-        };
-        core.close(GRACE).await?;
-        outcome
+            Self::Backup { file } => {
+                on_site(config, async |core| backup::write(core, file).await).await
+            }
+            Self::Restore { file } => restore(config, file).await,
+            Self::Import { user, group, path } => {
+                on_site(config, async |core| import(core, &user, group.as_deref(), &path).await)
+                    .await
+            }
+            Self::Export { user, file } => {
+                on_site(config, async |core| export(core, &user, &file).await).await
+            }
+        }
     }
+}
+
+async fn on_site(config: &Config, work: impl AsyncFnOnce(&Core) -> Result<()>) -> Result<()> {
+    // Opening would quietly start an empty site in a mistyped folder.
+    ensure!(
+        config.database_url.is_some() || config.data_dir.join("knotwork.db").exists(),
+        "there is no site in {}; give the DATA_DIR or DATABASE_URL that the server uses",
+        config.data_dir.display()
+    );
+    let core = config.open(config.port).await?;
+    let outcome = work(&core).await;
+    core.close(GRACE).await?;
+    outcome
 }
 
 async fn reset_password(core: &Core, email: &str) -> Result<()> {
@@ -50,4 +91,32 @@ async fn reset_password(core: &Core, email: &str) -> Result<()> {
         );
     }
     Ok(())
+}
+
+async fn restore(config: &Config, file: PathBuf) -> Result<()> {
+    config
+        .create_data_dir()
+        .with_context(|| format!("cannot create {}", config.data_dir.display()))?;
+    let taken_at =
+        backup::restore(file, config.data_dir.clone(), config.database_url.clone()).await?;
+    println!("Restored the site as it was at {taken_at}. Everyone has to sign in again.");
+    Ok(())
+}
+
+async fn import(core: &Core, email: &str, group: Option<&str>, path: &Path) -> Result<()> {
+    let report =
+        Job::from_disk(core, &accounts::impersonate(core, email).await?, group, path).await?;
+    for file in &report.skipped {
+        println!("Skipped {:?}: {}", file.path, <&str>::from(file.reason));
+    }
+    println!("Notes imported: {}. Attachments: {}.", report.notes, report.attachments);
+    report.failure.map_or(Ok(()), Err).context("the import stopped early")
+}
+
+async fn export(core: &Core, email: &str, file: &Path) -> Result<()> {
+    let mut export =
+        export::export(core, &accounts::impersonate(core, email).await?, Default::default())
+            .await?;
+    let written = File::create(file).and_then(|mut target| io::copy(&mut export.file, &mut target));
+    written.map(drop).with_context(|| format!("cannot write {}", file.display()))
 }

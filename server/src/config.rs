@@ -8,6 +8,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use knotwork_api::TrustProxy;
+use knotwork_core::backup::SECRET_FILE;
 use knotwork_core::{Core, Options, SystemWorld, World};
 use tracing_subscriber::filter::Targets;
 use url::Url;
@@ -99,7 +100,7 @@ impl Config {
     }
 
     fn app_secret(&self) -> Result<String> {
-        let path = self.data_dir.join("app-secret");
+        let path = self.data_dir.join(SECRET_FILE);
         let secret = match &self.app_secret {
             Some(secret) => secret.clone(),
             None => self
@@ -113,12 +114,16 @@ impl Config {
         Ok(secret)
     }
 
+    pub fn create_data_dir(&self) -> io::Result<()> {
+        let mut folder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(&self.data_dir)
+    }
+
     fn stored_secret(&self, path: &std::path::Path) -> io::Result<String> {
         if !path.exists() {
-            let mut folder = fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-            folder.recursive(true).create(&self.data_dir)?;
+            self.create_data_dir()?;
             // A temporary file has mode 0600, and the rename leaves no half-written secret.
             let mut file = tempfile::NamedTempFile::new_in(&self.data_dir)?;
             writeln!(file, "{}", <dyn World>::token(&SystemWorld))?;

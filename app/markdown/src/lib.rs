@@ -32,7 +32,7 @@ pub use outline::{Section, outline};
 pub use parse::{Events, FrontMatter, OPTIONS, Source, body_start, front_matter};
 #[cfg(feature = "paste")]
 pub use paste::from_html;
-pub use paste::{from_plain, from_tsv};
+pub use paste::{from_cells, from_plain, from_tsv};
 pub use pulldown_cmark;
 pub use render::{Resolver, Unresolved, WikilinkTarget, heading_anchor, render};
 pub use seams::{replace_blocks, replace_in_lines};

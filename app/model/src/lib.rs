@@ -5,6 +5,8 @@ mod macros;
 
 pub mod accounts;
 pub mod ai;
+pub mod archive;
+pub mod backups;
 pub mod connections;
 pub mod content;
 pub mod edits;

@@ -114,6 +114,9 @@ responses! {
     pub struct CollabToken {
         pub token: String,
         pub role: Role,
+        /// A copy of the note from before this changed must not be merged into the restored one.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub restored_at: Option<Timestamp>,
     }
 
     /// What to load again. `/api/events` sends these.

@@ -19,6 +19,7 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 
+use crate::openapi::{Document, Operation};
 use crate::socket::{self, Socket, Writer};
 use crate::{Api, ApiError};
 
@@ -117,4 +118,16 @@ async fn exchange(
             }
         }
     }
+}
+
+pub(crate) fn describe(document: &mut Document) {
+    let operation = Operation {
+        name: "OpenLiveSocket",
+        summary: "A WebSocket for live editing, in the Hocuspocus protocol. Its first message is a collab token.",
+        method: "GET",
+        path: "/collab",
+        status: 101,
+        security: serde_json::json!([]),
+    };
+    document.add(operation, Default::default(), None, None);
 }

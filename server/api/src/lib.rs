@@ -42,6 +42,7 @@ pub fn router(api: Api, pages: Router<Api>) -> Router {
     mcp::add(&mut routes, &api);
     v1::add(&mut routes);
     oauth::describe(&mut routes.document);
+    collab::describe(&mut routes.document);
     let (endpoints, document) = routes.finish();
     let document = axum::Json(document);
     endpoints

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Context as _;
@@ -16,6 +16,8 @@ use url::Url;
 
 use crate::accounts::resets::Rescues;
 use crate::accounts::{Activity, Hasher};
+use crate::archive::export::Exports;
+use crate::archive::import::Imports;
 use crate::db::Db;
 use crate::diagrams::Diagrams;
 use crate::events::Bus;
@@ -25,6 +27,8 @@ use crate::secret::Secret;
 use crate::site::limits::Limits;
 use crate::workers::Workers;
 use crate::{Result, World, live, site};
+
+pub(crate) const UPLOADS_FOLDER: &str = "uploads";
 
 pub struct Options {
     pub data_dir: PathBuf,
@@ -50,6 +54,11 @@ pub struct Shared {
     pub(crate) secret: Secret,
     pub(crate) limits: Limits,
     pub(crate) rates: Rates,
+    pub(crate) data_dir: PathBuf,
+    /// When the site last came back from a backup, if it ever did.
+    pub(crate) restored_at: OnceLock<Timestamp>,
+    pub(crate) imports: Imports,
+    pub(crate) exports: Exports,
     pub(crate) hasher: Hasher,
     pub(crate) activity: Activity,
     pub(crate) rescues: Rescues,
@@ -70,7 +79,7 @@ pub struct Shared {
 impl Core {
     /// Opens and migrates storage. Periodic work waits for [`crate::jobs::start`].
     pub async fn open(options: Options) -> anyhow::Result<Self> {
-        let uploads = options.data_dir.join("uploads");
+        let uploads = options.data_dir.join(UPLOADS_FOLDER);
         std::fs::create_dir_all(&uploads)
             .with_context(|| format!("cannot create {}", uploads.display()))?;
         let core = Self(Arc::new(Shared {
@@ -80,6 +89,10 @@ impl Core {
             secret: Secret::new(&options.app_secret),
             limits: Limits::new(options.note_max_bytes)?,
             rates: Rates::default(),
+            data_dir: options.data_dir,
+            restored_at: OnceLock::new(),
+            imports: Imports::default(),
+            exports: Exports::default(),
             hasher: Hasher::default(),
             activity: Activity::default(),
             rescues: Rescues::default(),

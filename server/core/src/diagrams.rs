@@ -1,8 +1,10 @@
 //! Mermaid diagrams as pictures.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::time::Duration;
 
+use base64::prelude::*;
 use knotwork_model::content::Diagram;
 use knotwork_model::error::Code;
 use merman::svg::SvgPipeline;
@@ -15,6 +17,10 @@ use crate::workers::Workers;
 use crate::{Actor, Core, Result, secret};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// After this, a page shows the source of the diagrams that are still to draw.
+const PAGE_TIME: Duration = Duration::from_secs(5);
+/// And after this much, since a short note can repeat one large picture many times.
+const PAGE_BYTES: usize = 8 << 20;
 const MAX_SOURCE_BYTES: usize = 20_000;
 const MAX_CACHE_BYTES: usize = 16 << 20;
 
@@ -31,7 +37,44 @@ pub async fn render(core: &Core, actor: &Actor, source: String) -> Result<Diagra
     Ok(Diagram { svg: cached(core, source).await? })
 }
 
-pub(crate) async fn cached(core: &Core, source: String) -> Result<String> {
+/// The diagrams of one page, as `data:` addresses by their source.
+pub(crate) struct Pictures {
+    drawn: HashMap<String, String>,
+    bytes_left: Cell<usize>,
+}
+
+impl Pictures {
+    pub async fn draw(core: &Core, text: &str) -> Result<Self> {
+        let (mut drawn, mut bytes) = (HashMap::new(), 0);
+        if text.contains("mermaid") {
+            let (text, started) = (text.to_owned(), tokio::time::Instant::now());
+            for source in
+                core.compute(text.len(), move || knotwork_markdown::diagrams(&text)).await?
+            {
+                if started.elapsed() < PAGE_TIME
+                    && bytes < PAGE_BYTES
+                    && !drawn.contains_key(&source)
+                    && let Ok(svg) = cached(core, source.clone()).await
+                {
+                    bytes += svg.len();
+                    drawn.insert(
+                        source,
+                        format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(svg)),
+                    );
+                }
+            }
+        }
+        Ok(Self { drawn, bytes_left: Cell::new(PAGE_BYTES) })
+    }
+
+    pub fn take(&self, source: &str) -> Option<String> {
+        let picture = self.drawn.get(source)?;
+        self.bytes_left.set(self.bytes_left.get().checked_sub(picture.len())?);
+        Some(picture.clone())
+    }
+}
+
+async fn cached(core: &Core, source: String) -> Result<String> {
     let too_large =
         Code::ContentTooLarge.because("A diagram's source can be 20,000 bytes at most.");
     ensure(source.len() <= MAX_SOURCE_BYTES, too_large)?;

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use knotwork_model::time::{HOUR, SECOND};
 
-use crate::{Core, Result, accounts, attachments, connections, live, search, trash, versions};
+use crate::{
+    Core, Result, accounts, attachments, backup, connections, live, search, trash, versions,
+};
 
 pub fn start(core: &Core) {
     repeat(core, SECOND / 4, |core| async move {
@@ -33,6 +35,7 @@ pub async fn run_hourly(core: &Core) {
     log_failure("emptying the trash", trash::purge_expired(core).await);
     log_failure("forgetting old connections", connections::forget_expired(core).await);
     log_failure("forgetting old sign-ins", accounts::forget_expired(core).await);
+    log_failure("the nightly backup", backup::nightly::take_if_due(core).await);
 }
 
 pub(crate) fn log_failure(job: &str, outcome: Result<()>) {

@@ -39,6 +39,12 @@ impl Secret {
         self.verify(purpose, message, signature).then_some(message)
     }
 
+    /// Bytes for an id that is always the same for a message, yet cannot be guessed from it.
+    pub fn derive(&self, purpose: &str, message: &str) -> [u8; 16] {
+        let hash = self.mac(purpose, message).finalize().into_bytes();
+        std::array::from_fn(|index| hash[index])
+    }
+
     /// AES-256-GCM, under a key that is only for this purpose.
     pub fn encrypt(&self, world: &dyn World, purpose: &str, plain: &str) -> String {
         let (nonce, mut bytes) = (world.random::<NONCE_LEN>(), plain.as_bytes().to_vec());

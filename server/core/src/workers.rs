@@ -52,3 +52,11 @@ impl Core {
         Ok(finished.or(Err(Code::TooComplex))?.map_err(anyhow::Error::from)?)
     }
 }
+
+/// For long work that mixes queries with blocking reads and writes of files.
+pub(crate) async fn on_own_thread<T: Send + 'static>(
+    work: impl AsyncFnOnce() -> T + Send + 'static,
+) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Handle::current();
+    Ok(tokio::task::spawn_blocking(move || runtime.block_on(work())).await?)
+}

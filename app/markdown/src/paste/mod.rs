@@ -12,4 +12,4 @@ mod tree;
 #[cfg(feature = "paste")]
 pub use blocks::from_html;
 pub use escape::from_plain;
-pub use table::from_tsv;
+pub use table::{from_cells, from_tsv};

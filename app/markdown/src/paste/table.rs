@@ -26,6 +26,12 @@ pub fn from_tsv(text: &str) -> Option<String> {
     (is_grid && !is_indented_text).then(|| write_table(&rows))
 }
 
+/// Rows of plain text as a table, headed by the first.
+pub fn from_cells(rows: &[Vec<String>]) -> String {
+    let escaped = rows.iter().map(|row| row.iter().map(|cell| escape_spans(cell.trim())).collect());
+    write_table(&Vec::from_iter(escaped))
+}
+
 /// A cell that holds a line break or a tab comes in quotes, with its own quotes doubled.
 fn quoted_cell(text: &str) -> Option<(String, &str)> {
     let mut rest = text.strip_prefix('"')?;

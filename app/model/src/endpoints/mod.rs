@@ -3,6 +3,7 @@
 mod accounts;
 mod admin;
 mod ai;
+mod archive;
 mod assistants;
 mod notes;
 mod threads;
@@ -11,6 +12,7 @@ mod workspace;
 pub use accounts::*;
 pub use admin::*;
 pub use ai::*;
+pub use archive::*;
 pub use assistants::*;
 pub use notes::*;
 pub use threads::*;

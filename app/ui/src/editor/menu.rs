@@ -203,7 +203,8 @@ fn action_items(actions: &[Action], query: &str) -> Vec<Item> {
     let mut ranked: Vec<_> = actions
         .iter()
         .filter_map(|action| {
-            let name = format!(" {} {}", action.label, action.hint).to_lowercase();
+            let name =
+                format!(" {} {}", action.label, action.hint.trim_start_matches('<')).to_lowercase();
             let initials: String = name.split(' ').filter_map(|word| word.chars().next()).collect();
             let rank = name
                 .find(&format!(" {query}"))

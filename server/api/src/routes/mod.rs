@@ -3,6 +3,7 @@
 mod accounts;
 mod admin;
 mod ai;
+mod archive;
 mod assistants;
 mod notes;
 mod public;
@@ -15,6 +16,7 @@ pub(crate) fn add_all(routes: &mut Routes) {
     accounts::add(routes);
     admin::add(routes);
     ai::add(routes);
+    archive::add(routes);
     assistants::add(routes);
     notes::add(routes);
     threads::add(routes);

@@ -49,6 +49,21 @@ pub fn record<T>(method: &str, path: &str, response: &Response<T>) {
     log.write_all(format!("{method} {template} {outcome}\n").as_bytes()).unwrap();
 }
 
+#[tokio::test]
+async fn every_route_is_in_the_openapi_document() {
+    let document = Site::on_sqlite().await.visitor.get("/api/openapi.json").await.is("200");
+    let is_documented = |method: &str, template| {
+        let mut paths = document["paths"].as_object().unwrap().iter();
+        paths.any(|(path, methods)| {
+            shape(path) == shape(template) && methods.get(method.to_lowercase()).is_some()
+        })
+    };
+    assert_eq!(
+        Vec::from_iter(routes().filter(|(method, template)| !is_documented(method, template))),
+        []
+    );
+}
+
 /// An upgrade needs a real connection, which the other tests do without.
 #[tokio::test(flavor = "multi_thread")]
 async fn the_live_socket_opens_only_for_an_upgrade() {

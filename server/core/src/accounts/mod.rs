@@ -49,6 +49,13 @@ pub(crate) async fn by_email(conn: &mut Conn, email: &str) -> Result<Person> {
     Ok(person.optional(conn).await?.ok_or(Code::UserNotFound)?)
 }
 
+/// For the server's operator, who acts for a person without their password.
+pub async fn impersonate(core: &Core, email: &str) -> Result<Actor> {
+    let db = &mut core.db.reader();
+    let id = by_email(db, email).await?.id;
+    Ok(Actor::signed_in(load(db, id).await?, String::new(), core.now()))
+}
+
 pub(crate) async fn any_exist(conn: &mut Conn) -> Result<bool> {
     sql!("SELECT id FROM users").exists(conn).await
 }

@@ -131,7 +131,7 @@ fn receipt(core: &Core, id: UploadId) -> Value {
 }
 
 /// Stores the file. It belongs to no note until `attach`.
-async fn receive(
+pub(crate) async fn receive(
     core: &Core,
     note_id: NoteId,
     name: &str,

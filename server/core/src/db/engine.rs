@@ -32,12 +32,18 @@ const SQLITE_READER: &str = "PRAGMA query_only = ON";
 
 impl Db {
     pub async fn open(url: Option<&str>, data_dir: &Path) -> anyhow::Result<Self> {
+        let db = Self::connect(url, data_dir).await?;
+        db.migrator().run(&db.writers).await.context("cannot migrate the database")?;
+        Ok(db)
+    }
+
+    pub async fn connect(url: Option<&str>, data_dir: &Path) -> anyhow::Result<Self> {
         sqlx::any::install_default_drivers();
         let url = match url {
             Some(url) => url.to_owned(),
             None => sqlite_url(&data_dir.join("knotwork.db"))?,
         };
-        let db = match url.split(':').next() {
+        Ok(match url.split(':').next() {
             Some("sqlite") => {
                 let separator = if url.contains('?') { '&' } else { '?' };
                 let url = format!("{url}{separator}mode=rwc");
@@ -52,9 +58,21 @@ impl Db {
                 Self { engine: Engine::Postgres, readers, writers }
             }
             _ => bail!("DATABASE_URL must start with sqlite: or postgres://"),
-        };
-        db.migrator().run(&db.writers).await.context("cannot migrate the database")?;
-        Ok(db)
+        })
+    }
+
+    pub fn migrations(&self) -> usize {
+        self.migrator().iter().count()
+    }
+
+    pub async fn migrate_up_to(&self, count: usize) -> anyhow::Result<()> {
+        let mut first =
+            Migrator::with_migrations(self.migrator().iter().take(count).cloned().collect());
+        first
+            .set_ignore_missing(true)
+            .run(&self.writers)
+            .await
+            .context("cannot migrate the database")
     }
 
     pub fn reader(&self) -> Conn {
@@ -74,6 +92,48 @@ impl Db {
             Engine::Postgres => "BEGIN",
         };
         Ok(Conn::Transaction(self.writers.begin_with(begin).await?))
+    }
+
+    /// Every read in it sees one moment, and no writer waits for it.
+    pub async fn snapshot(&self) -> Result<Conn> {
+        let begin = match self.engine {
+            Engine::Sqlite => "BEGIN",
+            Engine::Postgres => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+        };
+        Ok(Conn::Transaction(self.readers.begin_with(begin).await?))
+    }
+
+    /// The tables that are the same on both engines.
+    pub async fn tables(&self, conn: &mut Conn) -> Result<Vec<String>> {
+        let all = match self.engine {
+            Engine::Sqlite => sql!("SELECT name FROM sqlite_schema WHERE type = 'table'"),
+            Engine::Postgres => sql!(
+                "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()"
+            ),
+        };
+        let mut names: Vec<String> = all.all(conn).await?;
+        names.retain(|name| {
+            !["_sqlx_", "sqlite_", "search_"].iter().any(|prefix| name.starts_with(prefix))
+        });
+        Ok(names)
+    }
+
+    /// While deferred, rows can be inserted in any order. Turn it off again before the commit.
+    pub async fn defer_references(&self, tx: &mut Conn, is_deferred: bool) -> Result<()> {
+        if self.engine == Engine::Sqlite {
+            // The commit checks them and turns this off, whereas turning it off would skip the check.
+            return sql!("PRAGMA defer_foreign_keys = ON").run(tx).await.map(drop);
+        }
+        sql!("SET CONSTRAINTS ALL IMMEDIATE").run(tx).await?;
+        let timing = if is_deferred { "DEFERRABLE" } else { "NOT DEFERRABLE" };
+        let keys = sql!(
+            "SELECT CAST(CAST(conrelid AS regclass) AS TEXT), quote_ident(conname) FROM pg_constraint
+             WHERE contype = 'f' AND connamespace = to_regnamespace(current_schema())"
+        );
+        for (table, key) in keys.all::<(String, String)>(tx).await? {
+            sql!("ALTER TABLE {table} ALTER CONSTRAINT {key} {timing}").run(tx).await?;
+        }
+        sql!("SET CONSTRAINTS ALL DEFERRED").run(tx).await.map(drop)
     }
 
     pub async fn close(&self) {

@@ -66,10 +66,10 @@ impl Layout {
 
 /// The names taken in one directory, and the next number to try for each.
 #[derive(Default)]
-struct Names(HashSet<String>, HashMap<String, usize>);
+pub(crate) struct Names(HashSet<String>, HashMap<String, usize>);
 
 impl Names {
-    fn claim(&mut self, title: &str, extension: &str) -> String {
+    pub fn claim(&mut self, title: &str, extension: &str) -> String {
         let stem = safe_name(title);
         let number = self.1.entry(text::name_key(&stem) + extension).or_default();
         loop {

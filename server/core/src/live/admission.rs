@@ -33,7 +33,11 @@ pub async fn issue_token(
     let role = found.filter(|found| !found.is_trashed).map_or(Role::None, |found| found.note.role);
     let (version, expiry) = (request.note_schema_version.unwrap_or(0), core.now() + 2 * MINUTE);
     let claims = format!("{id}.{}.{version}.{}", actor.session, expiry.0);
-    Ok(CollabToken { token: core.secret.seal(PURPOSE, &claims), role })
+    Ok(CollabToken {
+        token: core.secret.seal(PURPOSE, &claims),
+        role,
+        restored_at: core.restored_at.get().copied(),
+    })
 }
 
 pub(super) enum Denial {

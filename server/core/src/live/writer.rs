@@ -146,6 +146,13 @@ impl Writer {
         Ok(())
     }
 
+    /// For new notes in bulk, whose maker tells the open tabs once, at the end.
+    pub async fn commit_quietly(mut self, mut tx: Conn) -> Result<()> {
+        self.store(&mut tx).await?;
+        self.staged.iter_mut().for_each(|staged| staged.news = Some(News::default()));
+        self.commit(tx).await
+    }
+
     async fn lock(core: &Core, room: Arc<Room>) -> Self {
         let _journal = room.journal.clone().lock_owned().await;
         let state = room.state.clone().lock_owned().await;

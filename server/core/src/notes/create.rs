@@ -140,6 +140,10 @@ impl PlaceRequest {
         Self { group, folder, is_inbox: false }
     }
 
+    pub fn group(self) -> Option<GroupId> {
+        self.group
+    }
+
     pub fn space(self, actor: &Actor) -> SpaceId {
         self.group.map_or(actor.space(), SpaceId::from)
     }

@@ -213,6 +213,24 @@ pub(crate) async fn bind_to(tx: &mut Conn, target: NoteId) -> Result<Vec<NoteId>
     bind(tx, "link_key = (SELECT link_key FROM notes WHERE id = $1)", target).await
 }
 
+/// Makes a note's link lead to `target`, if that exists: the link with this key, or else the one
+/// by its address.
+pub(crate) async fn point(
+    tx: &mut Conn,
+    note: NoteId,
+    key: Option<&str>,
+    target: NoteId,
+) -> Result<()> {
+    let binding = sql!(
+        "UPDATE links SET target_id = $3
+         WHERE note_id = $1 AND link_key = $2 AND EXISTS (SELECT 1 FROM notes WHERE id = $3)",
+        note,
+        key.map_or_else(|| format!("{BY_ADDRESS}{target}"), str::to_owned),
+        target,
+    );
+    binding.run(tx).await.map(drop)
+}
+
 /// The notes with a link bound to `target`.
 pub(crate) async fn sources(conn: &mut Conn, target: NoteId) -> Result<Vec<NoteId>> {
     sql!("SELECT note_id FROM links WHERE target_id = $1 AND in_text = 1", target).all(conn).await

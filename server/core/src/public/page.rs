@@ -1,8 +1,6 @@
 //! What a signed-out reader gets of a public note.
 
-use std::cell::Cell;
 use std::collections::HashMap;
-use std::time::Duration;
 
 use base64::prelude::*;
 use knotwork_markdown::{self as markdown, WikilinkTarget};
@@ -15,14 +13,10 @@ use knotwork_model::text;
 use knotwork_sync::NoteDoc;
 
 use crate::attachments::{self, Attachment};
+use crate::diagrams::Pictures;
 use crate::error::ensure;
 use crate::rates::Budget;
-use crate::{Core, Result, diagrams, live};
-
-/// After this, a page shows the source of the diagrams that are still to draw.
-const DIAGRAM_TIME: Duration = Duration::from_secs(5);
-/// And after this much, since a short note can repeat one large picture many times.
-const DIAGRAM_BYTES: usize = 8 << 20;
+use crate::{Core, Result, live};
 
 pub enum Address {
     Token(String),
@@ -61,8 +55,7 @@ pub async fn render(core: &Core, reader: &str, address: &Address) -> Result<Page
             }
         },
         targets: targets(core, id).await?,
-        diagrams: draw_diagrams(core, &text).await?,
-        diagram_bytes_left: Cell::new(DIAGRAM_BYTES),
+        diagrams: Pictures::draw(core, &text).await?,
     };
     core.compute(text.len(), move || Page {
         title,
@@ -130,27 +123,6 @@ async fn targets(core: &Core, id: NoteId) -> Result<HashMap<String, PublicTarget
     targets.rows(&mut core.db.reader()).await?.iter().map(read).collect()
 }
 
-async fn draw_diagrams(core: &Core, text: &str) -> Result<HashMap<String, String>> {
-    let (mut pictures, mut bytes) = (HashMap::new(), 0);
-    if text.contains("mermaid") {
-        let (text, started) = (text.to_owned(), tokio::time::Instant::now());
-        for source in core.compute(text.len(), move || markdown::diagrams(&text)).await? {
-            if started.elapsed() < DIAGRAM_TIME
-                && bytes < DIAGRAM_BYTES
-                && !pictures.contains_key(&source)
-                && let Ok(svg) = diagrams::cached(core, source.clone()).await
-            {
-                bytes += svg.len();
-                pictures.insert(
-                    source,
-                    format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(svg)),
-                );
-            }
-        }
-    }
-    Ok(pictures)
-}
-
 fn contents(text: &str) -> Vec<Heading> {
     let mut uses = HashMap::new();
     let heading = |section: markdown::Section| {
@@ -172,8 +144,7 @@ fn contents(text: &str) -> Vec<Heading> {
 struct PublicResolver {
     api_path: String,
     targets: HashMap<String, PublicTarget>,
-    diagrams: HashMap<String, String>,
-    diagram_bytes_left: Cell<usize>,
+    diagrams: Pictures,
 }
 
 impl markdown::Resolver for PublicResolver {
@@ -191,8 +162,6 @@ impl markdown::Resolver for PublicResolver {
     }
 
     fn diagram(&self, source: &str) -> Option<String> {
-        let picture = self.diagrams.get(source)?;
-        self.diagram_bytes_left.set(self.diagram_bytes_left.get().checked_sub(picture.len())?);
-        Some(picture.clone())
+        self.diagrams.take(source)
     }
 }

@@ -8,11 +8,13 @@ use knotwork_model::error::Code;
 use knotwork_model::id::PlanId;
 use knotwork_model::limits::Limit;
 use knotwork_model::text;
+use knotwork_model::time::Timestamp;
 use url::Url;
 
 use crate::accounts::sso::service::Service;
 use crate::db::Conn;
 use crate::error::ensure;
+use crate::secret::Secret;
 use crate::{Core, Result};
 
 pub async fn config(core: &Core) -> Result<SiteConfig> {
@@ -63,7 +65,7 @@ pub(crate) async fn lock(tx: &mut Conn) -> Result<()> {
 
 /// Fills a new database, and checks that an old one belongs to this secret.
 pub(crate) async fn initialize(core: &Core) -> anyhow::Result<()> {
-    let secret_check = core.secret.sign("secret check", "");
+    let secret_check = secret_check(&core.secret);
     let mut tx = core.db.begin().await?;
     if !sql!("SELECT id FROM site").exists(&mut tx).await? {
         let plan: PlanId = core.new_id();
@@ -87,7 +89,9 @@ pub(crate) async fn initialize(core: &Core) -> anyhow::Result<()> {
     sql!("UPDATE site SET secret_check = $1 WHERE secret_check = ''", secret_check)
         .run(&mut tx)
         .await?;
-    let stored: String = sql!("SELECT secret_check FROM site").one(&mut tx).await?;
+    let (stored, restored_at): (String, Option<Timestamp>) =
+        sql!("SELECT secret_check, restored_at FROM site").one(&mut tx).await?;
+    restored_at.map(|at| core.restored_at.get_or_init(|| at));
     if stored != secret_check {
         bail!(
             "this database was set up with another APP_SECRET. Set APP_SECRET to that value, or \
@@ -96,4 +100,8 @@ pub(crate) async fn initialize(core: &Core) -> anyhow::Result<()> {
         );
     }
     Ok(tx.commit().await?)
+}
+
+pub(crate) fn secret_check(secret: &Secret) -> String {
+    secret.sign("secret check", "")
 }

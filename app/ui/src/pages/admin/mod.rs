@@ -1,9 +1,10 @@
 //! Site administration.
 
 mod ai;
+mod backups;
 mod invites;
 mod limits;
-mod parts;
+pub mod parts;
 mod people;
 mod plans;
 mod retention;
@@ -34,6 +35,7 @@ pub fn AdminPage() -> impl IntoView {
         ("limits", tr!(manage.limits.tab)),
         ("auth", tr!(manage.login.tab)),
         ("ai", tr!(ai.tab)),
+        ("backups", tr!(data.backups.tab)),
     ];
     view! {
         <Page title=tr!(app.sidebar.admin)>
@@ -46,6 +48,7 @@ pub fn AdminPage() -> impl IntoView {
                 "trash" => view! { <retention::Trash /> }.into_any(),
                 "limits" => view! { <limits::Limits /> }.into_any(),
                 "auth" => view! { <sign_in::SignIn /> }.into_any(),
+                "backups" => view! { <backups::NightlyBackups /> }.into_any(),
                 "ai" => view! { <ai::Ai /> }.into_any(),
                 _ => view! { <NotFound /> }.into_any(),
             }}

@@ -2,6 +2,8 @@
 
 mod ai_answers;
 mod ai_setup;
+mod archives;
+mod backups;
 mod limits;
 mod linking;
 pub mod mocks;

@@ -52,7 +52,7 @@ pub struct Site {
 
 pub struct Storage {
     pub folder: TempDir,
-    url: String,
+    pub url: String,
     pub world: Arc<TestWorld>,
 }
 

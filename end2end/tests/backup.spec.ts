@@ -1,0 +1,76 @@
+import { execFile } from "node:child_process";
+import { readFile, readdir, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { Person } from "../support/api.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { ADMIN_EMAIL, DATABASES, Server } from "../support/server.ts";
+
+/** Runs a command with the settings that `server` has. */
+function knotwork(server: Server, ...command: string[]): Promise<unknown> {
+  return promisify(execFile)(process.env.KNOTWORK_BIN!, command, { env: server["env"] });
+}
+
+for (const [from, to] of [DATABASES, DATABASES.toReversed()]) {
+  test.describe(`from ${from} to ${to}`, () => {
+    test.use({ serverOptions: { database: from } });
+
+    test("a backup under load holds every write that was acknowledged before it", async ({
+      server,
+      admin,
+      newPeer,
+    }) => {
+      const note = await admin.createNote("Log:");
+      const peer = await newPeer(admin, note.id);
+      let [typed, isBackingUp] = [0, true];
+      const created: string[] = [];
+      const write = async () => {
+        peer.append(` ${typed}`);
+        await peer.saved();
+        typed++;
+        created.push((await admin.createNote(`needle ${typed}`)).id);
+      };
+      while (typed < 5) await write();
+      const [text, ids] = [peer.text.toString(), [...created]];
+      const file = join(server.dataDir, "site.zip");
+      const backup = knotwork(server, "backup", file).finally(() => (isBackingUp = false));
+      while (isBackingUp && typed < 1000) await write();
+      await backup;
+      expect((await stat(file)).mode & 0o777).toBe(0o600);
+
+      const restored = await Server.launch({ database: to, firstStart: true });
+      try {
+        await restored.stop();
+        await knotwork(restored, "restore", file);
+        await restored.start();
+        const again = await Person.signIn(restored.url, ADMIN_EMAIL);
+        expect(await again.read(note.id)).toContain(text);
+        for (const [index, id] of ids.entries())
+          expect(await again.read(id)).toBe(`needle ${index + 1}`);
+        await expect(knotwork(restored, "restore", file)).rejects.toThrow("already a site");
+      } finally {
+        await restored.remove();
+      }
+    });
+  });
+}
+
+test("a file that is not a whole backup is refused", async ({ server }) => {
+  const file = join(server.dataDir, "site.zip");
+  await knotwork(server, "backup", file);
+  await writeFile(file, (await readFile(file)).subarray(0, -100));
+  await expect(knotwork(server, "restore", file)).rejects.toThrow("not a whole Knotwork backup");
+});
+
+test("an admin turns nightly backups on", async ({ server, page }) => {
+  await page.goto("/admin/backups");
+  await page.getByRole("switch", { name: "Back up every night" }).check();
+  await expect(page.getByLabel("Backups to keep")).toHaveValue("7");
+  await page.goto("about:blank");
+  await server.stop();
+  await server.start();
+  const folder = () => readdir(join(server.dataDir, "backups")).catch(() => []);
+  await expect.poll(folder).toEqual([expect.stringMatching(/^knotwork-.*zip$/)]);
+  await page.goto("/admin/backups");
+  await expect(page.getByRole("main").getByRole("listitem")).toContainText((await folder())[0]);
+});
