@@ -154,7 +154,12 @@ fn footnote(document: &Document, offset: usize) -> Edit {
     let is_free = |label: &String| !text.contains(label);
     let label = (1..).map(|number| format!("[^{number}]")).find(is_free).unwrap_or_default();
     let gap = if text.ends_with('\n') && offset < text.len() { "\n" } else { "\n\n" };
-    let mut change = Change::replace(offset..offset, &label);
+    // The menu opens only after a space, but the mark belongs to the word before it.
+    let before = &text[document.text().line_start(document.text().line_index(offset))..offset];
+    let follows_word = before.strip_suffix(' ').is_some_and(|words| {
+        words.contains(char::is_alphabetic) && !words.ends_with([' ', ']', '|'])
+    });
+    let mut change = Change::replace(offset - usize::from(follows_word)..offset, &label);
     change.insert(text.len(), format!("{gap}{label}: "));
     Edit { selection: Selection::caret(change.length_after(text.len())), change }
 }
@@ -198,6 +203,8 @@ mod tests {
     #[test]
     fn footnotes_and_front_matter_go_to_the_ends() {
         check(Insert(Footnote), "a[^1] b‸ c", "a[^1] b[^2] c\n\n[^2]: ‸");
+        check(Insert(Footnote), "- so. ‸", "- so.[^1]\n\n[^1]: ‸");
+        check(Insert(Footnote), "- [x] ‸", "- [x] [^1]\n\n[^1]: ‸");
         check(Insert(FrontMatter), "a‸", "---\ntags: ‸\n---\n\na");
         check(Insert(FrontMatter), "---\na: b\n---\n‸", "---\na: b‸\n---\n");
     }
