@@ -9,7 +9,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 /// In cascade order.
-const STYLES: [&str; 10] = [
+const STYLES: &[&str] = &[
     "tokens.css",
     "base.css",
     "controls.css",
@@ -18,7 +18,10 @@ const STYLES: [&str; 10] = [
     "manage.css",
     "prose.css",
     "editor.css",
+    "editor-widgets.css",
     "editor-tools.css",
+    "connections.css",
+    "threads.css",
     "access.css",
 ];
 
@@ -36,8 +39,9 @@ fn main() -> Result<()> {
     }
     fs::create_dir(&site)?;
     frontend::build(&root, &out, &site, is_release)?;
-    let styles = STYLES.map(|name| fs::read_to_string(root.join("style").join(name)).context(name));
-    fs::write(site.join("app.css"), styles.into_iter().collect::<Result<String>>()?)?;
+    let styles =
+        STYLES.iter().map(|name| fs::read_to_string(root.join("style").join(name)).context(*name));
+    fs::write(site.join("app.css"), styles.collect::<Result<String>>()?)?;
     for file in fs::read_dir(root.join("public"))? {
         let file = file?;
         fs::copy(file.path(), site.join(file.file_name()))?;

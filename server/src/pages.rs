@@ -56,8 +56,19 @@ pub fn router() -> Router<Api> {
     let entries =
         ["/login", "/register", "/setup", "/link-account", "/reset-password", "/change-password"]
             .map(|path| (path, Page::Entry));
-    let others = ["/", "/trash", "/groups/{id}", "/settings/{page}", "/admin/{page}"]
-        .map(|path| (path, Page::App));
+    let others = [
+        "/",
+        "/authorize",
+        "/inbox",
+        "/threads",
+        "/threads/{id}",
+        "/reminders",
+        "/trash",
+        "/groups/{id}",
+        "/settings/{page}",
+        "/admin/{page}",
+    ]
+    .map(|path| (path, Page::App));
     for (path, page) in entries.into_iter().chain(others) {
         router =
             router.route(path, get(async move |api, request| render(api, page, request).await));

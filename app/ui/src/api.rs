@@ -21,13 +21,20 @@ pub async fn call<E: Endpoint<Query = (), Body = ()>>(endpoint: E) -> Result<E::
 }
 
 pub async fn query<E: Endpoint<Body = ()>>(endpoint: E, query: E::Query) -> Result<E::Response> {
-    let query = serde_urlencoded::to_string(query).or(Err(Code::InvalidBody))?;
-    parse(&exchange(E::METHOD, format!("{}?{query}", endpoint.path()), Body::None).await?)
+    parse(&exchange(E::METHOD, address(&endpoint, query)?, Body::None).await?)
 }
 
 pub async fn send<E: Endpoint<Query = ()>>(endpoint: E, body: E::Body) -> Result<E::Response> {
+    send_with(endpoint, (), body).await
+}
+
+pub async fn send_with<E: Endpoint>(
+    endpoint: E,
+    query: E::Query,
+    body: E::Body,
+) -> Result<E::Response> {
     let json = serde_json::to_string(&body).or(Err(Code::InvalidBody))?;
-    parse(&exchange(E::METHOD, endpoint.path(), Body::Json(json)).await?)
+    parse(&exchange(E::METHOD, address(&endpoint, query)?, Body::Json(json)).await?)
 }
 
 /// Reports progress as a fraction from 0 to 1.
@@ -59,6 +66,11 @@ pub async fn stream<T, E: Endpoint<Query = (), Response = Events<T>>>(
     exchange(E::METHOD, endpoint.path(), Body::Streamed(json, read.clone()))
         .await
         .map(|received| read(&received))
+}
+
+fn address<E: Endpoint>(endpoint: &E, query: E::Query) -> Result<String> {
+    let query = serde_urlencoded::to_string(query).or(Err(Code::InvalidBody))?;
+    Ok(if query.is_empty() { endpoint.path() } else { format!("{}?{query}", endpoint.path()) })
 }
 
 enum Body {

@@ -90,11 +90,16 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/link-account") view=LinkAccountPage />
                 <Route path=path!("/reset-password") view=ResetPasswordPage />
                 <Route path=path!("/change-password") view=ChangePasswordPage />
+                <Route path=path!("/authorize") view=ConsentPage />
                 <ParentRoute path=path!("") view=Shell>
                     <Route path=path!("") view=HomePage />
                     <Route path=path!("/notes/:id") view=NoteRoute />
                     <Route path=path!("/n/:handle/:slug") view=NoteRoute />
                     <Route path=path!("/g/:group/:slug") view=NoteRoute />
+                    <Route path=path!("/inbox") view=InboxPage />
+                    <Route path=path!("/threads") view=ThreadsPage />
+                    <Route path=path!("/threads/:id") view=ThreadPage />
+                    <Route path=path!("/reminders") view=RemindersPage />
                     <Route path=path!("/trash") view=TrashPage />
                     <Route path=path!("/groups/:id") view=GroupPage />
                     <Route path=path!("/settings/:page") view=SettingsPage />

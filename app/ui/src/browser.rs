@@ -31,6 +31,10 @@ pub fn origin() -> String {
     location().origin().unwrap_or_default()
 }
 
+pub fn matches(media_query: &str) -> bool {
+    window().match_media(media_query).ok().flatten().is_some_and(|query| query.matches())
+}
+
 /// The value of `name` in an address that ends `#name=value`.
 pub fn fragment_value(name: &str) -> Option<String> {
     Some(location().hash().ok()?.strip_prefix(&format!("#{name}="))?.to_owned())

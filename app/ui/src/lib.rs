@@ -29,6 +29,7 @@ mod organize;
 mod pages;
 mod palette;
 pub mod public;
+mod reminders;
 mod sidebar;
 pub mod workspace;
 

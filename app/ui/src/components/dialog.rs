@@ -62,3 +62,22 @@ pub fn Prompt<F: Future<Output = api::Result<()>> + 'static>(
         </Dialog>
     }
 }
+
+/// A form in a dialog, which closes once `submit` has succeeded.
+#[component]
+pub fn FormDialog<F: Future<Output = api::Result<()>> + 'static>(
+    #[prop(into)] title: String,
+    submit: impl Fn() -> F + Send + 'static,
+    on_close: Callback<()>,
+    children: Children,
+) -> impl IntoView {
+    let submit = move || {
+        let submitted = submit();
+        async move { submitted.await.map(|()| _ = on_close.try_run(())) }
+    };
+    view! {
+        <Dialog title on_close>
+            <Form action=tr!(manage.save) submit>{children()}</Form>
+        </Dialog>
+    }
+}

@@ -127,15 +127,16 @@ pub fn TextArea(
 
 /// A choice among `options`, each a value and its text.
 #[component]
-pub fn Select<T: Clone + PartialEq + Send + Sync + 'static>(
+pub fn Select<T: Clone + PartialEq + Send + Sync + 'static, Text: Into<String>>(
     /// For screen readers. Put it in a `label.field` to show one.
     #[prop(into)]
     label: String,
-    options: Vec<(T, String)>,
+    options: impl IntoIterator<Item = (T, Text)>,
     #[prop(into)] value: Signal<T>,
     on_change: impl Fn(T) + 'static,
 ) -> impl IntoView {
-    let (values, texts): (Vec<_>, Vec<_>) = options.into_iter().unzip();
+    let (values, texts): (Vec<_>, Vec<_>) =
+        options.into_iter().map(|(value, text)| (value, text.into())).unzip();
     let choices = values.clone();
     let selected = Signal::derive(move || values.iter().position(|option| *option == value.get()));
     select(label, texts, selected, Box::new(move |index| on_change(choices[index].clone())))
@@ -178,7 +179,7 @@ pub fn Toggle(
     }
 }
 
-/// A link to hand to someone else.
+/// A link or a command to use somewhere else.
 #[component]
 pub fn CopyField(label: &'static str, value: String) -> impl IntoView {
     let (toasts, input) = (Toasts::get(), NodeRef::<Input>::new());
@@ -187,7 +188,7 @@ pub fn CopyField(label: &'static str, value: String) -> impl IntoView {
         input.select();
         spawn_local(async move {
             toasts.say(if browser::copy(input.value()).await {
-                tr!(app.copied)
+                tr!(app.copied_text)
             } else {
                 tr!(app.copy_by_hand)
             });
@@ -200,6 +201,21 @@ pub fn CopyField(label: &'static str, value: String) -> impl IntoView {
                 <Icon icon=LuCopy />
                 {tr!(app.copy)}
             </button>
+        </div>
+    }
+}
+
+/// A choice with its label on show.
+#[component]
+pub fn Choice<T: Clone + PartialEq + Send + Sync + 'static>(
+    label: &'static str,
+    options: Vec<(T, String)>,
+    value: RwSignal<T>,
+) -> impl IntoView {
+    view! {
+        <div class="field">
+            <span>{label}</span>
+            <Select label options value on_change=move |choice| value.set(choice) />
         </div>
     }
 }

@@ -13,7 +13,7 @@ use crate::browser;
 #[derive(Clone)]
 pub struct MenuItem {
     icon: icondata_core::Icon,
-    label: &'static str,
+    label: String,
     is_dangerous: bool,
     act: Arc<dyn Fn() + Send + Sync>,
 }
@@ -21,10 +21,10 @@ pub struct MenuItem {
 impl MenuItem {
     pub fn new(
         icon: icondata_core::Icon,
-        label: &'static str,
+        label: impl Into<String>,
         act: impl Fn() + Send + Sync + 'static,
     ) -> Self {
-        Self { icon, label, is_dangerous: false, act: Arc::new(act) }
+        Self { icon, label: label.into(), is_dangerous: false, act: Arc::new(act) }
     }
 
     pub fn dangerous(self) -> Self {

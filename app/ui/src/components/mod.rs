@@ -11,11 +11,11 @@ mod text;
 mod toast;
 
 pub use confirm::Confirm;
-pub use dialog::{Dialog, Prompt};
-pub use form::{CopyField, Field, Form, Select, TextArea, Toggle};
+pub use dialog::{Dialog, FormDialog, Prompt};
+pub use form::{Choice, CopyField, Field, Form, Select, TextArea, Toggle};
 pub use icon::{Icon, IconButton, Logo};
 pub use loading::{Empty, Remote};
 pub use menu::{MenuItem, Menus};
-pub use people::{Avatar, EmailField};
+pub use people::{Avatar, EmailField, editor_name};
 pub use text::{Clock, When, byte_size};
 pub use toast::Toasts;

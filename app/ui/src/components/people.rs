@@ -14,6 +14,11 @@ pub fn Avatar(name: String, #[prop(into)] color: String) -> impl IntoView {
     view! { <span class="avatar" role="img" aria-label=name.clone() title=name style:background-color=color>{initial}</span> }
 }
 
+/// `handle`, or `handle (label)` for an assistant that works for them.
+pub fn editor_name(handle: &str, agent_label: Option<&str>) -> String {
+    agent_label.map_or_else(|| handle.to_owned(), |label| format!("{handle} ({label})"))
+}
+
 /// An email field that suggests people whom this person already works with.
 #[component]
 pub fn EmailField(value: RwSignal<String>) -> impl IntoView {

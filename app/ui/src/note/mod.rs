@@ -1,5 +1,6 @@
 //! The page of one note.
 
+mod edits;
 mod page;
 mod panel;
 mod route;
@@ -9,4 +10,5 @@ mod title;
 mod versions;
 
 pub use route::{NoteRoute, Preloaded};
+pub use status::{Presence, SaveState, Trouble};
 pub use versions::changes::changes;

@@ -17,6 +17,7 @@ use crate::editor::NoteEditor;
 use crate::live::{LiveNote, Status};
 use crate::organize::Actions;
 use crate::pages::TopBar;
+use crate::reminders::ReminderChip;
 use crate::workspace::Workspace;
 use crate::{api, browser};
 
@@ -60,10 +61,13 @@ pub fn NotePage(note: Note, opening: String, reopen: Trigger) -> impl IntoView {
     let (width, tools, outline) =
         (RwSignal::new(PageWidth::Standard), NodeRef::new(), NodeRef::new());
     let crumbs = move || {
-        let folders =
-            workspace.ancestry(note.read().folder_id).into_iter().rev().map(|folder| folder.name);
-        Vec::from_iter(std::iter::once(workspace.space_name(note.read().space())).chain(folders))
-            .join(" / ")
+        let trail = workspace.trail(note.read().space(), note.read().folder_id);
+        match note.read().folder_id.and_then(|id| workspace.folder(id)) {
+            Some(folder) if folder.thread.is_some() => {
+                view! { <a href=folder.id.path()>{trail}</a> }.into_any()
+            }
+            _ => trail.into_any(),
+        }
     };
     let may_share = move || note.read().permissions.manage_public_link;
     let width_name = move || <&str>::from(width.get());
@@ -72,6 +76,7 @@ pub fn NotePage(note: Note, opening: String, reopen: Trigger) -> impl IntoView {
         <Title text=move || note.read().title.clone() />
         <TopBar>
             <span class="crumbs grow">{crumbs}</span>
+            <ReminderChip id=id.into() />
             <Presence live />
             <SaveState live />
             <div class="editor-tools" node_ref=tools />

@@ -1,4 +1,4 @@
-//! The side panel: outline, backlinks and versions.
+//! The side panel: outline, backlinks, versions and edits.
 
 use icondata_lu::{LuFileText, LuLink2, LuX};
 use knotwork_model::endpoints::GetBacklinks;
@@ -6,6 +6,7 @@ use knotwork_model::id::NoteId;
 use leptos::html::Div;
 use leptos::prelude::*;
 
+use super::edits::EditList;
 use super::versions::VersionList;
 use crate::api;
 use crate::components::{Empty, Icon, IconButton, Remote};
@@ -17,6 +18,7 @@ enum Tab {
     Outline,
     Backlinks,
     Versions,
+    Edits,
 }
 
 #[component]
@@ -37,7 +39,7 @@ pub fn Panel(
             <div class="row">
                 <div class="tabs grow" role="tablist">
                     {[(Tab::Outline, tr!(app.panel.outline)), (Tab::Backlinks, tr!(app.panel.backlinks))].map(tab)}
-                    {move || live.editable.get().then(|| tab((Tab::Versions, tr!(manage.versions.tab))))}
+                    {move || live.editable.get().then(|| [(Tab::Versions, tr!(manage.versions.tab)), (Tab::Edits, tr!(assistants.edits.tab))].map(tab))}
                 </div>
                 <IconButton icon=LuX label=tr!(app.panel.close) on_click=move |_| close() />
             </div>
@@ -48,6 +50,9 @@ pub fn Panel(
                 </Show>
                 <Show when=move || shows(Tab::Versions) && live.editable.get()>
                     <VersionList live />
+                </Show>
+                <Show when=move || shows(Tab::Edits) && live.editable.get()>
+                    <EditList id=live.id />
                 </Show>
             </div>
         </aside>

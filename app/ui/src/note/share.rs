@@ -46,12 +46,8 @@ fn People(id: NoteId) -> impl IntoView {
             .await
             .map(|()| _ = email.try_set(String::new()))
     };
-    let roles = || {
-        vec![
-            (ShareRole::Editor, tr!(app.share.editor).to_owned()),
-            (ShareRole::Viewer, tr!(app.share.viewer).to_owned()),
-        ]
-    };
+    let roles =
+        [(ShareRole::Editor, tr!(app.share.editor)), (ShareRole::Viewer, tr!(app.share.viewer))];
     let row = move |Share { user_id, email, display_name, role }| {
         let remove = move |_| {
             workspace.perform(async move {
@@ -65,7 +61,7 @@ fn People(id: NoteId) -> impl IntoView {
                 <span class="grow">{display_name.clone()} <small>{email}</small></span>
                 <Select
                     label=tr!(app.share.role_of, name = display_name)
-                    options=roles()
+                    options=roles
                     value=role
                     on_change=move |role| workspace.perform(put(address.clone(), role))
                 />
@@ -76,7 +72,7 @@ fn People(id: NoteId) -> impl IntoView {
     view! {
         <Form class="inline" action=tr!(app.share.add) submit>
             <EmailField value=email />
-            <Select label=tr!(app.share.role) options=roles() value=role on_change=move |choice| role.set(choice) />
+            <Select label=tr!(app.share.role) options=roles value=role on_change=move |choice| role.set(choice) />
         </Form>
         {shares.view(move |shares| match shares.is_empty() {
             true => view! { <p class="muted">{tr!(app.share.nobody)}</p> }.into_any(),
@@ -155,7 +151,7 @@ fn PublicOptions(
         })}
         <div class="toggle">
             {tr!(app.share.width)}
-            <Select label=tr!(app.share.width) options=widths.map(|(width, text)| (width, text.to_owned())).to_vec() value=current.width on_change=set_width />
+            <Select label=tr!(app.share.width) options=widths value=current.width on_change=set_width />
         </div>
     }
 }

@@ -16,7 +16,9 @@ pub fn NoteTitle(note: Memo<Note>) -> impl IntoView {
     let (workspace, field, id) =
         (Workspace::get(), NodeRef::<Textarea>::new(), note.read_untracked().id);
     let shown = Memo::new(move |_| {
-        Some(note.read().title.clone()).filter(|title| title != UNTITLED).unwrap_or_default()
+        Some(note.read().title.clone())
+            .filter(|title| title != UNTITLED && !note.read().untitled)
+            .unwrap_or_default()
     });
     let text = RwSignal::new(shown.get_untracked());
     // Typing that is not yet sent. It lives outside the page, so that leaving still sends it.

@@ -2,6 +2,7 @@
 
 use knotwork_model::endpoints::*;
 use knotwork_model::folders::{Folder, FolderDeletion, NewFolder, Space};
+use knotwork_model::groups::NewGroup;
 use knotwork_model::id::{FolderId, NoteId};
 use knotwork_model::notes::{Change, NewNote};
 use knotwork_model::trash::{MAX_BATCH, NoteIds};
@@ -77,6 +78,14 @@ impl Actions {
         Ok(())
     }
 
+    /// Goes on to the new group's page.
+    pub async fn create_group(self, name: String) -> api::Result<()> {
+        let group = api::send(CreateGroup, NewGroup { name }).await?;
+        self.workspace.refresh(Change::Everything).await;
+        self.go(format!("/groups/{}", group.id));
+        Ok(())
+    }
+
     /// Moves notes to the trash, and deletes folders with what they hold.
     pub fn delete(self, items: Vec<Item>) {
         let (mut notes, mut folders) = (Vec::new(), Vec::new());
@@ -91,24 +100,32 @@ impl Actions {
             for &id in &notes {
                 api::call(TrashNote { id }).await?;
             }
+            let mut trashed = notes.clone();
             for folder in &folders {
-                notes.extend(
-                    api::send(DeleteFolder { id: folder.id }, FolderDeletion::default())
-                        .await?
-                        .trashed_note_ids,
-                );
+                let deleted = api::send(DeleteFolder { id: folder.id }, FolderDeletion::default());
+                trashed.extend(deleted.await?.trashed_note_ids);
             }
-            let message = match notes.len() {
-                0 => tr!(app.organize.folder_deleted).to_owned(),
-                1 => tr!(app.organize.trashed_one).to_owned(),
-                number => tr!(app.organize.trashed_many, number),
+            let message = match (&folders[..], trashed.len()) {
+                ([only], _) if only.thread.is_some() && notes.is_empty() => {
+                    tr!(threads.was_trashed).to_owned()
+                }
+                (_, 0) => tr!(app.organize.folder_deleted).to_owned(),
+                (_, 1) => tr!(app.organize.trashed_one).to_owned(),
+                (_, number) => tr!(app.organize.trashed_many, number),
             };
-            self.hide(&notes, &[]);
+            self.hide(&trashed, &[]);
             let undo =
                 move || self.workspace.perform(self.bring_back(notes.clone(), folders.clone()));
             self.workspace.toasts.offer_undo(message, undo);
             Ok(())
         });
+    }
+
+    /// Brings back all that was deleted with it.
+    pub async fn restore_folder(self, id: FolderId) -> api::Result<()> {
+        api::call(RestoreFolder { id }).await?;
+        self.workspace.refresh(Change::Everything).await;
+        Ok(())
     }
 
     pub async fn restore(self, notes: Vec<NoteId>) -> api::Result<()> {
@@ -154,14 +171,9 @@ impl Actions {
             .retain(|folder| folders.iter().all(|gone| gone.id != folder.id));
     }
 
-    /// Restoring notes brings back the folders on their paths, which leaves out empty ones.
     async fn bring_back(self, notes: Vec<NoteId>, folders: Vec<Folder>) -> api::Result<()> {
         for folder in folders {
-            self.create_folder(
-                Place { space: folder.space, folder: folder.parent_id },
-                folder.name,
-            )
-            .await?;
+            self.restore_folder(folder.id).await?;
         }
         self.restore(notes).await
     }

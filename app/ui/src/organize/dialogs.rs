@@ -1,22 +1,24 @@
 //! The questions that organising needs answered.
 
-use icondata_lu::LuFolder;
-use knotwork_model::endpoints::{ChangeFolder, ChangeNote, CreateGroup};
+use knotwork_model::endpoints::{ChangeFolder, ChangeNote};
 use knotwork_model::folders::FolderChange;
-use knotwork_model::groups::NewGroup;
-use knotwork_model::id::NoteId;
-use knotwork_model::notes::{Change, NoteChange};
+use knotwork_model::id::{NoteId, PlaceId};
+use knotwork_model::notes::NoteChange;
+use knotwork_model::threads::ThreadChange;
 use leptos::prelude::*;
 
 use super::{Actions, Item, Place};
 use crate::api;
 use crate::components::{Dialog, Icon, Prompt};
-use crate::sidebar::space_icon;
+use crate::reminders::ReminderDialog;
+use crate::sidebar::{folder_icon, space_icon};
 
 #[derive(Clone, PartialEq)]
 pub enum Ask {
     NewFolder(Place),
+    NewThread(Place),
     NewGroup,
+    Reminder(PlaceId),
     Rename(Item),
     WhereToMove(Vec<Item>),
     WhereToCopy(Vec<NoteId>),
@@ -34,6 +36,8 @@ fn dialog(actions: Actions, question: Ask) -> AnyView {
     let on_close = Callback::new(move |()| actions.asking.set(None));
     let (title, action, initial) = match &question {
         Ask::NewFolder(_) => (tr!(app.organize.new_folder), tr!(app.organize.create), None),
+        Ask::NewThread(_) => (tr!(threads.new_thread), tr!(app.organize.create), None),
+        Ask::Reminder(id) => return view! { <ReminderDialog id=*id on_close /> }.into_any(),
         Ask::NewGroup => (tr!(app.organize.new_group), tr!(app.organize.create), None),
         Ask::Rename(Item::Note(id)) => (
             tr!(app.organize.rename),
@@ -77,20 +81,22 @@ async fn answer(actions: Actions, question: Ask, name: String) -> api::Result<()
     let workspace = actions.workspace;
     match question {
         Ask::NewFolder(place) => actions.create_folder(place, name).await?,
-        Ask::NewGroup => {
-            let group = api::send(CreateGroup, NewGroup { name }).await?;
-            workspace.refresh(Change::Everything).await;
-            actions.go(format!("/groups/{}", group.id));
-        }
+        Ask::NewThread(place) => actions.create_thread(place, name).await?,
+        Ask::NewGroup => actions.create_group(name).await?,
         Ask::Rename(Item::Note(id)) => workspace
             .put(api::send(ChangeNote { id }, NoteChange { title: Some(name), slug: None }).await?),
+        Ask::Rename(Item::Folder(id)) if untrack(|| workspace.is_thread(id)) => {
+            actions
+                .change_thread(id, ThreadChange { title: Some(name), ..ThreadChange::default() })
+                .await?;
+        }
         Ask::Rename(Item::Folder(id)) => {
             workspace.put_folder(
                 api::send(ChangeFolder { id }, FolderChange { name: Some(name), parent_id: None })
                     .await?,
             );
         }
-        Ask::WhereToMove(_) | Ask::WhereToCopy(_) | Ask::MoveOrCopy(..) => {}
+        Ask::WhereToMove(_) | Ask::WhereToCopy(_) | Ask::MoveOrCopy(..) | Ask::Reminder(_) => {}
     }
     Ok(())
 }
@@ -102,14 +108,14 @@ fn picker(
     choose: Callback<Place>,
     on_close: Callback<()>,
 ) -> AnyView {
-    let row = |(place, depth): (Place, usize)| {
+    let row = |(place, icon, depth): (Place, _, usize)| {
         let choose = move |_| {
             on_close.run(());
             choose.run(place);
         };
         view! {
             <button class="nav-row" style=format!("--depth: {depth}") disabled=!allows(place) on:click=choose>
-                <Icon icon=if place.folder.is_some() { LuFolder } else { space_icon(place.space) } />
+                <Icon icon />
                 <span class="grow" dir="auto">{actions.name_of(place)}</span>
             </button>
         }
@@ -119,13 +125,15 @@ fn picker(
         .spaces()
         .into_iter()
         .rev()
-        .map(|space| (Place { space, folder: None }, 0))
+        .map(|space| (Place { space, folder: None }, space_icon(space), 0))
         .collect();
     let mut rows = Vec::new();
-    while let Some((place, depth)) = places.pop() {
+    while let Some((place, icon, depth)) = places.pop() {
         let children = actions.workspace.folders_in(place.listing()).into_iter().rev();
-        places.extend(children.map(|id| (Place { folder: Some(id), ..place }, depth + 1)));
-        rows.push(row((place, depth)));
+        places.extend(children.map(|folder| {
+            (Place { folder: Some(folder.id), ..place }, folder_icon(&folder), depth + 1)
+        }));
+        rows.push(row((place, icon, depth)));
     }
     view! { <Dialog title on_close><div>{rows}</div></Dialog> }.into_any()
 }

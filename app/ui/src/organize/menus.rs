@@ -1,6 +1,8 @@
 //! What the menu of a note, a folder or a space offers.
 
 use icondata_lu::*;
+use knotwork_model::folders::Space;
+use knotwork_model::id::FolderId;
 use knotwork_model::notes::Note;
 use leptos::task::spawn_local;
 
@@ -39,6 +41,9 @@ impl Actions {
             self.permissions(place.space).manage.then(|| {
                 self.asks(LuFolderPlus, tr!(app.organize.new_folder), Ask::NewFolder(place))
             }),
+            (self.permissions(place.space).manage && place.space != Space::Shared).then(|| {
+                self.asks(LuMessagesSquare, tr!(threads.new_thread), Ask::NewThread(place))
+            }),
             settings.map(|id| {
                 MenuItem::new(LuSettings, tr!(app.organize.group_settings), move || {
                     self.go(format!("/groups/{id}"))
@@ -51,8 +56,18 @@ impl Actions {
     /// What can be done to all of the items.
     pub fn items_menu(self, items: Vec<Item>) -> Vec<MenuItem> {
         let may_file = |&item: &Item| {
-            self.place_of(item).is_some_and(|place| self.permissions(place.space).manage)
+            let place = self.place_of(item).filter(|_| !self.is_fixed(item));
+            place.is_some_and(|place| self.permissions(place.space).manage)
         };
+        let (remind, archive) = match items[..] {
+            [Item::Note(id)] => (Some(id.into()), None),
+            [Item::Folder(id)] if self.workspace.is_thread(id) => {
+                (Some(id.into()), self.archive_item(id))
+            }
+            _ => (None, None),
+        };
+        let remind =
+            remind.map(|id| self.asks(LuBell, tr!(threads.reminders.remind), Ask::Reminder(id)));
         let notes: Option<Vec<_>> = items
             .iter()
             .map(|&item| if let Item::Note(id) = item { Some(id) } else { None })
@@ -72,22 +87,48 @@ impl Actions {
         let delete = self.may_delete(&items).then(|| {
             MenuItem::new(LuTrash2, label, move || self.delete(items.clone())).dangerous()
         });
-        [rename, move_to, copy_to, delete].into_iter().flatten().collect()
+        [remind, rename, move_to, copy_to, archive, delete].into_iter().flatten().collect()
     }
 
     pub fn may_rename(self, item: Item) -> bool {
         match item {
             Item::Note(id) => self.workspace.note(id).is_some_and(|note| note.permissions.edit),
-            Item::Folder(id) => {
-                self.workspace.folder(id).is_some_and(|folder| folder.permissions.manage)
-            }
+            Item::Folder(id) => self.may_manage(id) && !self.is_fixed(item),
         }
     }
 
     pub fn may_delete(self, items: &[Item]) -> bool {
         items.iter().all(|&item| match item {
             Item::Note(id) => self.workspace.note(id).is_some_and(|note| note.permissions.delete),
-            Item::Folder(_) => self.may_rename(item),
+            Item::Folder(id) => self.may_manage(id),
+        })
+    }
+
+    fn may_manage(self, id: FolderId) -> bool {
+        self.workspace
+            .folder(id)
+            .is_some_and(|folder| folder.permissions.manage && !folder.is_inbox())
+    }
+
+    /// The Inbox stays where it is, and so do an archived thread and its notes.
+    fn is_fixed(self, item: Item) -> bool {
+        let folder = |id| self.workspace.folder(id);
+        match item {
+            Item::Folder(id) => {
+                folder(id).is_some_and(|folder| folder.is_inbox() || folder.is_archived())
+            }
+            Item::Note(_) => self
+                .place_of(item)
+                .and_then(|place| folder(place.folder?))
+                .is_some_and(|folder| folder.is_archived()),
+        }
+    }
+
+    fn archive_item(self, id: FolderId) -> Option<MenuItem> {
+        let unarchive = move || self.workspace.perform(self.set_archived(id, false));
+        Some(match self.workspace.folder(id).filter(|_| self.may_manage(id))?.is_archived() {
+            true => MenuItem::new(LuArchiveRestore, tr!(threads.unarchive), unarchive),
+            false => MenuItem::new(LuArchive, tr!(threads.archive), move || self.archive(id)),
         })
     }
 

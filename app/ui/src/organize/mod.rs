@@ -4,6 +4,7 @@ mod actions;
 mod dialogs;
 mod menus;
 mod moving;
+mod threads;
 
 pub use actions::Actions;
 pub use dialogs::{Ask, Dialogs};

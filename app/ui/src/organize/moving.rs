@@ -5,10 +5,12 @@ use knotwork_model::folders::{FolderChange, Space};
 use knotwork_model::id::NoteId;
 use knotwork_model::notes::{CopyTarget, Filing, MoveToGroup};
 use knotwork_model::permissions::{FolderPermissions, ShareRole, Standing};
+use knotwork_model::threads::ThreadChange;
 use leptos::prelude::*;
 
 use super::{Actions, Ask, Item, Place};
 use crate::api;
+use crate::workspace::folder_name;
 
 impl Actions {
     /// What the person may do with the folders of a space.
@@ -28,6 +30,9 @@ impl Actions {
         let above = self.workspace.ancestry(to.folder);
         let accepts = |&item: &Item| match (item, self.place_of(item)) {
             (_, None) => false,
+            (Item::Folder(_), _) if to.folder.is_some_and(|id| self.workspace.is_thread(id)) => {
+                false
+            }
             (Item::Folder(id), _) if above.iter().any(|folder| folder.id == id) => false,
             (_, Some(from)) if from.space == to.space => self.permissions(to.space).manage,
             (Item::Note(_), _) => self.may_create_note(to),
@@ -65,7 +70,7 @@ impl Actions {
 
     pub fn name_of(self, place: Place) -> String {
         let folder = place.folder.and_then(|id| self.workspace.folder(id));
-        folder.map_or_else(|| self.workspace.space_name(place.space), |folder| folder.name)
+        folder.map_or_else(|| self.workspace.space_name(place.space), |folder| folder_name(&folder))
     }
 
     pub(super) fn copy(self, notes: Vec<NoteId>, to: Place) {
@@ -122,6 +127,14 @@ impl Actions {
                 match item {
                     Item::Note(id) => {
                         _ = api::send(FileNote { id }, Filing { folder_id: to.folder_id() }).await?
+                    }
+                    Item::Folder(id) if untrack(|| self.workspace.is_thread(id)) => {
+                        let parent_id = Some(to.folder_id());
+                        self.change_thread(
+                            id,
+                            ThreadChange { parent_id, ..ThreadChange::default() },
+                        )
+                        .await?;
                     }
                     Item::Folder(id) => {
                         api::send(

@@ -6,7 +6,7 @@ use knotwork_model::notes::Note;
 use leptos::prelude::*;
 
 use super::Page;
-use crate::components::{Empty, Icon, When};
+use crate::components::{Empty, Icon, When, editor_name};
 use crate::organize::Actions;
 use crate::workspace::{Listing, Workspace};
 
@@ -16,11 +16,14 @@ const SHOWN: usize = 12;
 pub fn HomePage() -> impl IntoView {
     let (workspace, actions) = (Workspace::get(), Actions::get());
     let row = move |note: Note| {
+        let edit = note.last_edited.as_ref().filter(|edit| edit.agent_label.is_some());
+        let assistant = edit.map(|edit| editor_name(&edit.by_handle, edit.agent_label.as_deref()));
         view! {
             <li>
                 <a class="list-row" href=note.id.path()>
                     <Icon icon=LuFileText />
                     <span class="grow" dir="auto">{note.title.clone()}</span>
+                    {assistant.map(|name| view! { <span class="badge wide-only">{name}</span> })}
                     <span class="muted wide-only">{workspace.space_name(note.space())}</span>
                     <span class="muted when"><When at=note.touched_at() /></span>
                 </a>

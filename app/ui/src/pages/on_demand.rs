@@ -4,19 +4,48 @@ use knotwork_model::error::Code;
 use leptos::prelude::*;
 use leptos::wasm_split::{SplitLoaderError, wasm_split};
 
-use super::{admin, entry, group, settings, trash};
+use super::{admin, connections, entry, group, settings, threads, trash};
 use crate::components::Remote;
-use crate::language;
+use crate::{language, reminders};
 
-#[derive(Clone, Copy)]
-enum Which {
-    Admin,
-    Group,
-    Trash,
-    ChangePassword,
-    LinkAccount,
-    ResetPassword,
-    SignInMethods,
+/// Makes a component for each page, which fetches the code and then shows it.
+macro_rules! on_demand {
+    ($($name:ident = $($path:ident)::+,)*) => {
+        #[derive(Clone, Copy)]
+        enum Which {
+            $($name,)*
+        }
+
+        $(
+            #[component]
+            pub fn $name() -> impl IntoView {
+                show(Which::$name)
+            }
+        )*
+
+        fn build(which: Which) -> AnyView {
+            match which {
+                $(Which::$name => $($path)::+().into_any(),)*
+            }
+        }
+    };
+}
+
+on_demand! {
+    AdminPage = admin::AdminPage,
+    ChangePasswordPage = entry::passwords::ChangePasswordPage,
+    Connections = connections::Connections,
+    ConsentPage = connections::consent::ConsentPage,
+    GroupPage = group::GroupPage,
+    InboxPage = threads::InboxPage,
+    LinkAccountPage = entry::linking::LinkAccountPage,
+    RemindersPage = reminders::page::RemindersPage,
+    ResetPasswordPage = entry::passwords::ResetPasswordPage,
+    Setup = connections::setup::Setup,
+    SignInMethods = settings::sign_in::SignInMethods,
+    ThreadPage = threads::ThreadPage,
+    ThreadsPage = threads::list::ThreadsPage,
+    TrashPage = trash::TrashPage,
 }
 
 /// The one way to the pages' code, which is what lets the build split it off.
@@ -29,41 +58,6 @@ impl PartialEq for Pages {
     }
 }
 
-#[component]
-pub fn AdminPage() -> impl IntoView {
-    show(Which::Admin)
-}
-
-#[component]
-pub fn GroupPage() -> impl IntoView {
-    show(Which::Group)
-}
-
-#[component]
-pub fn TrashPage() -> impl IntoView {
-    show(Which::Trash)
-}
-
-#[component]
-pub fn ChangePasswordPage() -> impl IntoView {
-    show(Which::ChangePassword)
-}
-
-#[component]
-pub fn LinkAccountPage() -> impl IntoView {
-    show(Which::LinkAccount)
-}
-
-#[component]
-pub fn ResetPasswordPage() -> impl IntoView {
-    show(Which::ResetPassword)
-}
-
-#[component]
-pub fn SignInMethods() -> impl IntoView {
-    show(Which::SignInMethods)
-}
-
 fn show(which: Which) -> impl IntoView {
     let pages = Remote::new(|| async {
         pages().await.map_err(|_| language::translate(Code::Unreachable.into()))
@@ -73,13 +67,5 @@ fn show(which: Which) -> impl IntoView {
 
 #[wasm_split(manage, wasm_split_path = ::leptos::wasm_split, fallible)]
 fn pages() -> Result<Pages, SplitLoaderError> {
-    Ok(Pages(|which| match which {
-        Which::Admin => view! { <admin::AdminPage /> }.into_any(),
-        Which::Group => view! { <group::GroupPage /> }.into_any(),
-        Which::Trash => view! { <trash::TrashPage /> }.into_any(),
-        Which::ChangePassword => view! { <entry::passwords::ChangePasswordPage /> }.into_any(),
-        Which::LinkAccount => view! { <entry::linking::LinkAccountPage /> }.into_any(),
-        Which::ResetPassword => view! { <entry::passwords::ResetPasswordPage /> }.into_any(),
-        Which::SignInMethods => view! { <settings::sign_in::SignInMethods /> }.into_any(),
-    }))
+    Ok(Pages(build))
 }

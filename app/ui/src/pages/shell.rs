@@ -6,11 +6,12 @@ use leptos_meta::Title;
 use leptos_router::components::Outlet;
 use leptos_router::hooks::use_location;
 
-use crate::browser::on_window;
+use crate::browser::{self, on_window};
 use crate::components::{Empty, IconButton};
 use crate::live;
 use crate::organize::{Actions, Dialogs};
 use crate::palette::Palette;
+use crate::reminders::Reminders;
 use crate::sidebar::Sidebar;
 use crate::workspace::Workspace;
 
@@ -26,18 +27,14 @@ pub fn Shell() -> impl IntoView {
         return ().into_any();
     }
     Actions::provide();
+    Reminders::provide();
     let palette = Palette::provide();
     let toggled = RwSignal::new(false);
     provide_context(SidebarToggled(toggled));
     let path = use_location().pathname;
     Effect::new(move || {
         path.track();
-        if window()
-            .match_media("(max-width: 760px)")
-            .ok()
-            .flatten()
-            .is_some_and(|phone| phone.matches())
-        {
+        if browser::matches("(max-width: 760px)") {
             toggled.set(false);
         }
     });

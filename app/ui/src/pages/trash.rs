@@ -1,34 +1,56 @@
-//! Deleted notes, until they are restored or purged.
+//! Deleted notes, folders and threads, until they are restored or purged.
 
 use icondata_lu::{LuFileText, LuTrash2};
-use knotwork_model::endpoints::{ListTrash, PurgeNotes, RestoreNotes};
-use knotwork_model::id::NoteId;
+use knotwork_model::endpoints::{
+    ListTrash, ListTrashedFolders, PurgeFolder, PurgeNotes, RestoreNotes,
+};
+use knotwork_model::error::Code;
+use knotwork_model::folders::Folder;
+use knotwork_model::id::{FolderId, NoteId};
 use knotwork_model::trash::{MAX_BATCH, NoteIds, Trash, TrashItem};
 use leptos::prelude::*;
 
 use super::Page;
 use crate::api;
 use crate::components::{Confirm, Empty, Icon, IconButton, Remote, When};
+use crate::organize::Actions;
+use crate::sidebar::folder_icon;
 use crate::workspace::Workspace;
+
+type Contents = (Trash, Vec<Folder>);
+
+#[derive(Clone)]
+struct Purge {
+    notes: Vec<NoteId>,
+    folders: Vec<FolderId>,
+}
 
 #[component]
 pub fn TrashPage() -> impl IntoView {
     let changed = Workspace::get().changed;
     let trash = Remote::new(move || {
         changed.track();
-        api::call(ListTrash)
+        async { Ok((api::call(ListTrash).await?, api::call(ListTrashedFolders).await?.folders)) }
     });
-    let purging = RwSignal::new(None::<Vec<NoteId>>);
-    let confirm = move |ids: Vec<NoteId>| {
+    let purging = RwSignal::new(None);
+    let confirm = move |Purge { notes: ids, folders }| {
         let warning = match ids.len() {
+            0 => tr!(threads.purge_folder).to_owned(),
             1 => tr!(manage.trash.purge_one).to_owned(),
             number => tr!(manage.trash.purge_many, number),
         };
         let submit = move || {
-            let ids = ids.clone();
+            let (ids, folders) = (ids.clone(), folders.clone());
             async move {
                 for batch in ids.chunks(MAX_BATCH) {
                     api::send(PurgeNotes, NoteIds { ids: batch.to_vec() }).await?;
+                }
+                for id in folders {
+                    // One that held only those notes has gone with them.
+                    match api::call(PurgeFolder { id }).await {
+                        Err(refusal) if refusal.error.code == Code::NotFound => {}
+                        purged => purged?,
+                    }
                 }
                 trash.reload();
                 Ok(())
@@ -40,21 +62,27 @@ pub fn TrashPage() -> impl IntoView {
             </Confirm>
         }
     };
-    let contents = move |Trash { retention_days, items, truncated }| {
-        if items.is_empty() {
+    let contents = move |(Trash { retention_days, items, truncated }, folders): Contents| {
+        if items.is_empty() && folders.is_empty() {
             return view! { <Empty icon=LuTrash2 text=tr!(manage.trash.empty) /> }.into_any();
         }
         let retention = match retention_days {
             Some(days) => tr!(manage.trash.kept_for, days),
             None => tr!(manage.trash.kept).to_owned(),
         };
-        let all: Vec<_> = items.iter().map(|item| item.id).collect();
+        let all = Purge {
+            notes: items.iter().map(|item| item.id).collect(),
+            folders: folders.iter().map(|folder| folder.id).collect(),
+        };
         view! {
             <div class="row spread">
                 <p class="muted">{retention}</p>
                 <button class="button danger" on:click=move |_| purging.set(Some(all.clone()))>{tr!(manage.trash.purge_all)}</button>
             </div>
-            <ul class="list">{items.into_iter().map(|item| row(item, trash, purging)).collect_view()}</ul>
+            <ul class="list">
+                {folders.into_iter().map(|folder| folder_row(folder, purging)).collect_view()}
+                {items.into_iter().map(|item| row(item, trash, purging)).collect_view()}
+            </ul>
             {truncated.then(|| view! { <p class="muted">{tr!(manage.trash.truncated)}</p> })}
         }
         .into_any()
@@ -69,8 +97,8 @@ pub fn TrashPage() -> impl IntoView {
 
 fn row(
     item: TrashItem,
-    trash: Remote<Trash>,
-    purging: RwSignal<Option<Vec<NoteId>>>,
+    trash: Remote<Contents>,
+    purging: RwSignal<Option<Purge>>,
 ) -> impl IntoView {
     let (workspace, id) = (Workspace::get(), item.id);
     let restore = move |_| {
@@ -96,7 +124,26 @@ fn row(
                 <small>{place} " · " {deleted} " " <When at=item.deleted_at /></small>
             </span>
             <button class="button small" on:click=restore>{tr!(manage.trash.restore)}</button>
-            <IconButton icon=LuTrash2 label=tr!(manage.trash.purge) on_click=move |_| purging.set(Some(vec![id])) />
+            <IconButton icon=LuTrash2 label=tr!(manage.trash.purge) on_click=move |_| purging.set(Some(Purge { notes: vec![id], folders: Vec::new() })) />
+        </li>
+    }
+}
+
+fn folder_row(folder: Folder, purging: RwSignal<Option<Purge>>) -> impl IntoView {
+    let (workspace, actions, id) = (Workspace::get(), Actions::get(), folder.id);
+    let purge = move |_| purging.set(Some(Purge { notes: Vec::new(), folders: vec![id] }));
+    view! {
+        <li class="list-row">
+            <Icon icon=folder_icon(&folder) />
+            <span class="grow">
+                <bdi>{folder.name}</bdi>
+                <small>
+                    {workspace.trail(folder.space, folder.parent_id)} " · " {tr!(manage.trash.deleted)} " "
+                    {folder.deleted_at.map(|at| view! { <When at /> })}
+                </small>
+            </span>
+            <button class="button small" on:click=move |_| workspace.perform(actions.restore_folder(id))>{tr!(manage.trash.restore)}</button>
+            <IconButton icon=LuTrash2 label=tr!(manage.trash.purge) on_click=purge />
         </li>
     }
 }

@@ -29,6 +29,7 @@ pub enum Command {
     Go(String),
     NewNote,
     NewNoteTitled(String),
+    Capture(String),
 }
 
 impl Command {
@@ -36,6 +37,7 @@ impl Command {
         match self {
             Self::Go(path) => actions.go(path),
             Self::NewNote => actions.create(Space::Personal, None),
+            Self::Capture(text) => actions.capture(text),
             Self::NewNoteTitled(title) => workspace.perform(async move {
                 let note =
                     api::send(CreateNote, NewNote { title: Some(title), ..NewNote::default() })
@@ -66,11 +68,21 @@ pub fn choices(workspace: Workspace, query: &str, hits: &[Hit]) -> Vec<Choice> {
 
     let mut choices: Vec<_> = known.iter().map(|note| note_choice(workspace, note, None)).collect();
     choices.extend(commands(workspace).into_iter().filter(|choice| matches(&choice.label)));
+    let folders = workspace.folders.read();
+    let threads = folders.iter().filter(|folder| folder.thread.is_some() && !folder.is_inbox());
+    let threads =
+        threads.filter(|thread| !key.is_empty() && matches(&thread.name)).take(KNOWN_NOTES);
+    choices.extend(threads.map(|thread| Choice {
+        place: Some(workspace.space_name(thread.space)),
+        ..command(LuMessagesSquare, &thread.name, Command::Go(thread.id.path()))
+    }));
     let others = hits.iter().filter(|hit| known.iter().all(|note| note.id != hit.note.id));
     choices.extend(others.map(|hit| note_choice(workspace, &hit.note, hit.matches.first())));
     if !query.is_empty() {
         let label = tr!(manage.palette.create, title = query.to_owned());
         choices.push(command(LuPlus, &label, Command::NewNoteTitled(query.to_owned())));
+        let label = tr!(threads.capture_this, text = query.to_owned());
+        choices.push(command(LuInbox, &label, Command::Capture(query.to_owned())));
     }
     choices
 }
@@ -95,6 +107,10 @@ fn commands(workspace: Workspace) -> Vec<Choice> {
     let mut commands = vec![
         command(LuSquarePen, tr!(app.sidebar.new_note), Command::NewNote),
         go(LuClock, tr!(app.home.title), "/"),
+        go(LuInbox, tr!(threads.inbox), "/inbox"),
+        go(LuMessagesSquare, tr!(threads.title), "/threads"),
+        go(LuBell, tr!(threads.reminders.title), "/reminders"),
+        go(LuPlug, tr!(assistants.list.title), "/settings/authorization"),
         go(LuUsers, tr!(manage.groups.tab), "/settings/groups"),
         go(LuTrash2, tr!(manage.trash.title), "/trash"),
         go(LuSettings, tr!(app.sidebar.settings), "/settings/account"),

@@ -5,18 +5,27 @@ mod tree;
 
 use icondata_lu::*;
 use knotwork_model::endpoints::LogOut;
-use knotwork_model::folders::Space;
+use knotwork_model::folders::{Folder, Space};
 use leptos::prelude::*;
+use leptos_router::hooks::use_location;
 
 use crate::components::{Avatar, Icon, IconButton, Logo, MenuItem, Menus};
 use crate::organize::Actions;
 use crate::palette::Palette;
+use crate::reminders::Reminders;
 use crate::workspace::Workspace;
 use crate::{api, browser, live};
 
 #[component]
 pub fn Sidebar() -> impl IntoView {
     let (actions, palette) = (Actions::get(), Palette::get());
+    let due = Reminders::get().due;
+    let badge = move || {
+        let number = due.read().len();
+        (number > 0).then(
+            || view! { <span class="badge alert" title=tr!(threads.reminders.due)>{number}</span> },
+        )
+    };
     view! {
         <nav class="sidebar" aria-label=tr!(app.sidebar.name)>
             <div class="row sidebar-head">
@@ -27,17 +36,44 @@ pub fn Sidebar() -> impl IntoView {
                 <Icon icon=LuSearch />
                 {tr!(app.sidebar.search)}
             </button>
-            <a class="nav-row" href="/">
-                <Icon icon=LuClock />
-                {tr!(app.sidebar.recent)}
-            </a>
+            {link("/", LuClock, tr!(app.sidebar.recent), None)}
+            {link("/inbox", LuInbox, tr!(threads.inbox), None)}
+            {link("/threads", LuMessagesSquare, tr!(threads.title), None)}
+            {link("/reminders", LuBell, tr!(threads.reminders.title), Some(badge.into_any()))}
             <tree::Tree />
-            <a class="nav-row" href="/trash">
-                <Icon icon=LuTrash2 />
-                {tr!(app.sidebar.trash)}
-            </a>
+            {link("/trash", LuTrash2, tr!(app.sidebar.trash), None)}
             <AccountButton />
         </nav>
+    }
+}
+
+fn link(
+    path: &'static str,
+    icon: icondata_core::Icon,
+    label: &'static str,
+    badge: Option<AnyView>,
+) -> AnyView {
+    view! {
+        <a class="nav-row" href=path aria-current=current_if(path.to_owned())>
+            <Icon icon />
+            <span class="grow">{label}</span>
+            {badge}
+        </a>
+    }
+    .into_any()
+}
+
+/// The `aria-current` of a link to `path`.
+fn current_if(path: String) -> impl Fn() -> Option<&'static str> + Send + Clone {
+    let current = use_location().pathname;
+    move || (current.get() == path).then_some("page")
+}
+
+pub fn folder_icon(folder: &Folder) -> icondata_core::Icon {
+    match folder.thread {
+        None => LuFolder,
+        Some(_) if folder.is_inbox() => LuInbox,
+        Some(_) => LuMessagesSquare,
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use knotwork_model::folders::Folder;
+use knotwork_model::id::FolderId;
 use leptos::prelude::*;
 
 use crate::browser;
@@ -20,6 +22,8 @@ pub(super) struct Row {
 pub(super) enum Kind {
     Space,
     Item(Item),
+    /// A folder that opens as a page, and does not unfold.
+    Thread(FolderId),
     More,
     Loading,
     Failed,
@@ -28,7 +32,11 @@ pub(super) enum Kind {
 
 impl Row {
     pub fn item(self) -> Option<Item> {
-        if let Kind::Item(item) = self.kind { Some(item) } else { None }
+        match self.kind {
+            Kind::Item(item) => Some(item),
+            Kind::Thread(id) => Some(Item::Folder(id)),
+            _ => None,
+        }
     }
 
     pub fn folds(self) -> bool {
@@ -138,13 +146,13 @@ impl Rows {
 fn unfold(workspace: Workspace, flipped: &HashSet<String>, parent: Row, rows: &mut Vec<Row>) {
     rows.push(parent);
     let (place, listing) = (parent.place, parent.place.listing());
-    if !is_open(flipped, place) {
+    if !parent.folds() || !is_open(flipped, place) {
         return;
     }
     let (depth, start) = (parent.depth + usize::from(parent.kind != Kind::Space), rows.len());
-    for id in workspace.folders_in(listing) {
+    for Folder { id, thread, .. } in workspace.folders_in(listing) {
         let row = Row {
-            kind: Kind::Item(Item::Folder(id)),
+            kind: if thread.is_some() { Kind::Thread(id) } else { Kind::Item(Item::Folder(id)) },
             place: Place { folder: Some(id), ..place },
             depth,
         };

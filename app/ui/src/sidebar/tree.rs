@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::rows::{Kind, Row, Rows};
-use super::space_icon;
+use super::{current_if, space_icon};
 use crate::browser;
 use crate::components::{Icon, IconButton, Menus};
 use crate::organize::{Actions, Ask, Item, Place};
@@ -75,6 +75,13 @@ impl Context {
                 </a>
             }
             .into_any(),
+            Kind::Thread(id) => view! {
+                <a class="nav-row" href=id.path() aria-current=current_if(id.path())>
+                    <Icon icon=LuMessagesSquare />
+                    <span class="grow" dir="auto">{move || self.actions.name_of(row.place)}</span>
+                </a>
+            }
+            .into_any(),
             Kind::Space | Kind::Item(Item::Folder(_)) => view! {
                 <button class="nav-row" class:space=row.kind == Kind::Space aria-expanded=move || self.rows.is_open(row.place).to_string()>
                     <Icon icon=if row.kind == Kind::Space { space_icon(row.place.space) } else { LuChevronRight } />
@@ -94,7 +101,7 @@ impl Context {
             <div
                 class="tree-row"
                 class:selected=move || row.item().is_some_and(|item| self.rows.selected.read().contains(&item))
-                class:drop-target=move || row.folds() && self.drop_place.get() == Some(row.place)
+                class:drop-target=move || (row.folds() || matches!(row.kind, Kind::Thread(_))) && self.drop_place.get() == Some(row.place)
                 style=depth
                 draggable=row.item().is_some().to_string()
                 on:click=move |event| self.click(row, &event)
@@ -137,6 +144,7 @@ impl Context {
             (Some(Item::Note(id)), _) => {
                 self.workspace.note(id).map(|note| self.actions.menu(&note)).unwrap_or_default()
             }
+            (_, Some(thread)) if !row.folds() => self.actions.items_menu(thread),
             (_, Some(folder)) => {
                 [self.actions.place_menu(row.place), self.actions.items_menu(folder)].concat()
             }

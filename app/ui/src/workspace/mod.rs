@@ -1,6 +1,7 @@
 //! What this tab knows of the person's notes, folders and groups, kept current by the server.
 
 mod changes;
+mod folders;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -15,6 +16,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::{Deserialize, Serialize};
 
+pub use self::folders::folder_name;
 use crate::api;
 use crate::components::Toasts;
 
@@ -85,6 +87,8 @@ pub struct Workspace {
     pub progress: RwSignal<HashMap<Listing, Progress>>,
     /// Fires on every change from the server, for pages that keep data of their own.
     pub changed: Trigger,
+    pub connections_changed: Trigger,
+    pub reminders_changed: Trigger,
     pub toasts: Toasts,
 }
 
@@ -97,6 +101,8 @@ impl Workspace {
             notes: RwSignal::default(),
             progress: RwSignal::default(),
             changed: Trigger::new(),
+            connections_changed: Trigger::new(),
+            reminders_changed: Trigger::new(),
             toasts,
         };
         for (listing, notes) in snapshot.listings {
@@ -112,54 +118,6 @@ impl Workspace {
 
     pub fn note(self, id: NoteId) -> Option<Note> {
         self.notes.read().get(&id).cloned()
-    }
-
-    pub fn folder(self, id: FolderId) -> Option<Folder> {
-        self.folders.read().iter().find(|folder| folder.id == id).cloned()
-    }
-
-    /// The folder, then its parent, and so on to the top.
-    pub fn ancestry(self, id: Option<FolderId>) -> Vec<Folder> {
-        let first = id.and_then(|id| self.folder(id));
-        // Two people's moves can cross in this tab's copy until it is refreshed.
-        let most = self.folders.read().len();
-        std::iter::successors(first, |folder| self.folder(folder.parent_id?)).take(most).collect()
-    }
-
-    /// The folders directly in a listing's place, by name.
-    pub fn folders_in(self, listing: Listing) -> Vec<FolderId> {
-        let folders = self.folders.read();
-        let inside = folders.iter().filter(|folder| {
-            folder.parent_id.map_or(Listing::Top(folder.space), Listing::Folder) == listing
-        });
-        let sorted: BTreeSet<_> =
-            inside.map(|folder| (folder.name.to_lowercase(), folder.id)).collect();
-        sorted.into_iter().map(|(_, id)| id).collect()
-    }
-
-    pub fn put_folder(self, folder: Folder) {
-        let mut folders = self.folders.write();
-        folders.retain(|other| other.id != folder.id);
-        folders.push(folder);
-    }
-
-    pub fn spaces(self) -> Vec<Space> {
-        spaces(&self.groups.read()).collect()
-    }
-
-    pub fn space_name(self, space: Space) -> String {
-        match space {
-            Space::Personal => tr!(app.sidebar.personal).to_owned(),
-            Space::Shared => tr!(app.sidebar.shared).to_owned(),
-            Space::Group { group_id } => {
-                let groups = self.groups.read();
-                groups
-                    .iter()
-                    .find(|group| group.id == group_id)
-                    .map(|group| group.name.clone())
-                    .unwrap_or_default()
-            }
-        }
     }
 
     /// The loaded notes of a listing, most recently edited first.
@@ -206,6 +164,12 @@ impl Workspace {
 
     /// If the server is out of reach this does nothing; reconnecting refreshes everything.
     pub async fn refresh(self, change: Change) {
+        if matches!(change, Change::Connections | Change::Everything) {
+            self.connections_changed.notify();
+        }
+        if matches!(change, Change::Reminders | Change::Everything) {
+            self.reminders_changed.notify();
+        }
         let refreshed = match change {
             Change::Note { id } => self.refresh_note(id).await,
             Change::Folders => {

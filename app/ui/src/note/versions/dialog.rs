@@ -88,7 +88,7 @@ pub fn VersionDialog(
                 {byline}
                 <Select
                     label=tr!(manage.versions.show)
-                    options=options.map(|(against, text)| (against, text.to_owned())).to_vec()
+                    options
                     value=against
                     on_change=move |choice| against.set(choice)
                 />

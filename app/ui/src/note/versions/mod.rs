@@ -11,7 +11,7 @@ use leptos::prelude::*;
 
 use self::dialog::VersionDialog;
 use crate::api;
-use crate::components::{Empty, Icon, Remote, When};
+use crate::components::{Empty, Icon, Remote, When, editor_name};
 use crate::live::LiveNote;
 use crate::workspace::Workspace;
 
@@ -90,10 +90,10 @@ fn title(version: &Version) -> String {
 
 /// When it was saved, and who had edited since the version before.
 fn byline(version: &Version) -> AnyView {
-    let editors = version.editors.iter().map(|editor| match &editor.agent_label {
-        Some(agent) => format!("{} ({agent})", editor.handle),
-        None => editor.handle.clone(),
-    });
+    let editors = version
+        .editors
+        .iter()
+        .map(|editor| editor_name(&editor.handle, editor.agent_label.as_deref()));
     let editors = editors.collect::<Vec<_>>().join(", ");
     view! { <small><When at=version.created_at />{(!editors.is_empty()).then(|| format!(" · {editors}"))}</small> }
         .into_any()

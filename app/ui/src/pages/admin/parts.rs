@@ -3,43 +3,9 @@
 use icondata_lu::{LuEllipsis, LuPlus};
 use leptos::prelude::*;
 
-use crate::api;
-use crate::components::{Dialog, Form, Icon, IconButton, MenuItem, Menus, Select};
+pub use crate::components::{Choice, FormDialog};
+use crate::components::{Icon, IconButton, MenuItem, Menus};
 use crate::workspace::Workspace;
-
-/// A form in a dialog, which closes once `submit` has succeeded.
-#[component]
-pub fn FormDialog<F: Future<Output = api::Result<()>> + 'static>(
-    #[prop(into)] title: String,
-    submit: impl Fn() -> F + Send + 'static,
-    on_close: Callback<()>,
-    children: Children,
-) -> impl IntoView {
-    let submit = move || {
-        let submitted = submit();
-        async move { submitted.await.map(|()| _ = on_close.try_run(())) }
-    };
-    view! {
-        <Dialog title on_close>
-            <Form action=tr!(manage.save) submit>{children()}</Form>
-        </Dialog>
-    }
-}
-
-/// A choice with its label on show.
-#[component]
-pub fn Choice<T: Clone + PartialEq + Send + Sync + 'static>(
-    label: &'static str,
-    options: Vec<(T, String)>,
-    value: RwSignal<T>,
-) -> impl IntoView {
-    view! {
-        <div class="field">
-            <span>{label}</span>
-            <Select label options value on_change=move |choice| value.set(choice) />
-        </div>
-    }
-}
 
 #[component]
 pub fn AddButton(label: &'static str, #[prop(into)] on_use: Callback<()>) -> impl IntoView {

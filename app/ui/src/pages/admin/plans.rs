@@ -74,7 +74,7 @@ pub fn PlanSelect(
     current: PlanId,
     on_change: impl Fn(PlanId) + 'static,
 ) -> impl IntoView {
-    let options = plans.into_iter().map(|plan| (plan.id, plan.name)).collect();
+    let options: Vec<_> = plans.into_iter().map(|plan| (plan.id, plan.name)).collect();
     view! { <Select label options value=current on_change /> }
 }
 

@@ -41,7 +41,7 @@ fn row(team: Team, member: Member) -> AnyView {
         let offered = details.roles.iter().filter(|role| {
             role.id == member.role_id || team.grantable().include(role.permissions.rights)
         });
-        let options = offered.map(|role| (role.id, role_name(role))).collect();
+        let options: Vec<_> = offered.map(|role| (role.id, role_name(role))).collect();
         let chosen = RwSignal::new(member.role_id);
         let set_role = move |role_id: RoleId| {
             chosen.set(role_id);

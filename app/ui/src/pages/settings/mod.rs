@@ -17,6 +17,8 @@ pub fn SettingsPage() -> impl IntoView {
     let tabs = [
         ("account", tr!(manage.account.tab)),
         ("login", tr!(manage.login.tab)),
+        ("authorization", tr!(assistants.list.title)),
+        ("connect", tr!(assistants.setup.title)),
         ("groups", tr!(manage.groups.tab)),
         ("storage", tr!(manage.storage.tab)),
     ];
@@ -26,6 +28,8 @@ pub fn SettingsPage() -> impl IntoView {
             {move || match page.get().as_str() {
                 "account" => view! { <account::Account /> }.into_any(),
                 "login" => view! { <on_demand::SignInMethods /> }.into_any(),
+                "authorization" => view! { <on_demand::Connections /> }.into_any(),
+                "connect" => view! { <on_demand::Setup /> }.into_any(),
                 "groups" => view! { <spaces::Groups /> }.into_any(),
                 "storage" => view! { <spaces::Storage /> }.into_any(),
                 _ => view! { <NotFound /> }.into_any(),

@@ -1,8 +1,8 @@
 //! A person's storage, and the groups they belong to.
 
 use icondata_lu::LuUsers;
-use knotwork_model::endpoints::{CreateGroup, GetUsage};
-use knotwork_model::groups::{Group, NewGroup};
+use knotwork_model::endpoints::GetUsage;
+use knotwork_model::groups::Group;
 use leptos::prelude::*;
 
 use crate::api;
@@ -25,11 +25,7 @@ pub fn Storage() -> impl IntoView {
 pub fn Groups() -> impl IntoView {
     let (groups, actions, name) =
         (Workspace::get().groups, Actions::get(), RwSignal::<String>::default());
-    let submit = move || async move {
-        let group = api::send(CreateGroup, NewGroup { name: name.get_untracked() }).await?;
-        actions.go(format!("/groups/{}", group.id));
-        Ok(())
-    };
+    let submit = move || actions.create_group(name.get_untracked());
     let row = |group: Group| {
         view! {
             <li>
