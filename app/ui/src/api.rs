@@ -43,7 +43,16 @@ pub async fn upload<E: Endpoint<Query = (), Body = endpoint::File>>(
     file: File,
     on_progress: impl Fn(f64) + 'static,
 ) -> Result<E::Response> {
-    parse(&exchange(E::METHOD, endpoint.path(), Body::File(file, Box::new(on_progress))).await?)
+    upload_all(endpoint, vec![(file.name(), file)], on_progress).await
+}
+
+/// Sends each file under the name beside it.
+pub async fn upload_all<E: Endpoint<Query = (), Body = endpoint::File>>(
+    endpoint: E,
+    files: Vec<(String, File)>,
+    on_progress: impl Fn(f64) + 'static,
+) -> Result<E::Response> {
+    parse(&exchange(E::METHOD, endpoint.path(), Body::Files(files, Box::new(on_progress))).await?)
 }
 
 /// Hands over the name and data of each server-sent event. Dropping the future hangs up.
@@ -78,7 +87,7 @@ enum Body {
     Json(String),
     /// JSON, and a reader for as much of the response as has arrived.
     Streamed(String, Rc<dyn Fn(&str)>),
-    File(File, Box<dyn Fn(f64)>),
+    Files(Vec<(String, File)>, Box<dyn Fn(f64)>),
 }
 
 async fn exchange(method: &str, url: String, body: Body) -> Result<String> {
@@ -120,9 +129,11 @@ async fn transfer(
             });
             send_json(json).map(|()| Some(listener))?
         }
-        Body::File(file, report) => {
+        Body::Files(files, report) => {
             let form = FormData::new()?;
-            form.append_with_blob_and_filename("file", &file, &file.name())?;
+            files.iter().try_for_each(|(name, file)| {
+                form.append_with_blob_and_filename("file", file, name)
+            })?;
             let report =
                 move |event: ProgressEvent| report(event.loaded() / event.total().max(1.0));
             let listener = listen(&request.upload()?.into(), "progress", report);

@@ -64,14 +64,20 @@ pub async fn copy(text: String) -> bool {
 pub fn download(name: &str, text: &str) {
     let save = || {
         let blob = Blob::new_with_str_sequence(&Array::of1(&text.into()))?;
-        let link: HtmlElement = document().create_element("a")?.unchecked_into();
         let url = Url::create_object_url_with_blob(&blob)?;
-        link.set_attribute("href", &url)?;
-        link.set_attribute("download", name)?;
-        link.click();
+        save_as(name, &url)?;
         Url::revoke_object_url(&url)
     };
     _ = save();
+}
+
+/// With no name, the server names the file.
+pub fn save_as(name: &str, url: &str) -> Result<(), JsValue> {
+    let link: HtmlElement = document().create_element("a")?.unchecked_into();
+    link.set_attribute("href", url)?;
+    link.set_attribute("download", name)?;
+    link.click();
+    Ok(())
 }
 
 /// A preference of this browser.

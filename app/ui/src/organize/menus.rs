@@ -3,6 +3,8 @@
 use icondata_lu::*;
 use knotwork_model::folders::Space;
 use knotwork_model::id::FolderId;
+use knotwork_model::endpoint::Endpoint;
+use knotwork_model::endpoints::{Export, ExportHtml};
 use knotwork_model::notes::Note;
 use leptos::task::spawn_local;
 
@@ -25,6 +27,10 @@ impl Actions {
         };
         [
             vec![MenuItem::new(LuLink, tr!(app.note.copy_link), copy_link)],
+            vec![
+                export("noteId", note.id.to_string()),
+                download(LuFileCode, tr!(data.export.html), ExportHtml { id: note.id }.path()),
+            ],
             self.items_menu(vec![Item::Note(note.id)]),
         ]
         .concat()
@@ -44,6 +50,8 @@ impl Actions {
             (self.permissions(place.space).manage && place.space != Space::Shared).then(|| {
                 self.asks(LuMessagesSquare, tr!(threads.new_thread), Ask::NewThread(place))
             }),
+            place.folder_id().map(|id| export("folderId", id)),
+            settings.map(|id| export("groupId", id.to_string())),
             settings.map(|id| {
                 MenuItem::new(LuSettings, tr!(app.organize.group_settings), move || {
                     self.go(format!("/groups/{id}"))
@@ -135,4 +143,12 @@ impl Actions {
     fn asks(self, icon: icondata_core::Icon, label: &'static str, question: Ask) -> MenuItem {
         MenuItem::new(icon, label, move || self.ask(question.clone()))
     }
+}
+
+fn export(scope: &str, id: String) -> MenuItem {
+    download(LuFileArchive, tr!(data.export.zip), format!("{}?{scope}={id}", Export::PATH))
+}
+
+fn download(icon: icondata_core::Icon, label: &'static str, url: String) -> MenuItem {
+    MenuItem::new(icon, label, move || _ = browser::save_as("", &url))
 }

@@ -36,6 +36,7 @@ on_demand! {
     ChangePasswordPage = entry::passwords::ChangePasswordPage,
     Connections = connections::Connections,
     ConsentPage = connections::consent::ConsentPage,
+    Files = settings::files::Files,
     GroupPage = group::GroupPage,
     InboxPage = threads::InboxPage,
     LinkAccountPage = entry::linking::LinkAccountPage,

@@ -1,6 +1,7 @@
 //! A person's own settings.
 
 mod account;
+pub(super) mod files;
 pub(super) mod sign_in;
 mod spaces;
 
@@ -21,6 +22,7 @@ pub fn SettingsPage() -> impl IntoView {
         ("connect", tr!(assistants.setup.title)),
         ("groups", tr!(manage.groups.tab)),
         ("storage", tr!(manage.storage.tab)),
+        ("files", tr!(data.tab)),
     ];
     view! {
         <Page title=tr!(app.sidebar.settings)>
@@ -32,6 +34,7 @@ pub fn SettingsPage() -> impl IntoView {
                 "connect" => view! { <on_demand::Setup /> }.into_any(),
                 "groups" => view! { <spaces::Groups /> }.into_any(),
                 "storage" => view! { <spaces::Storage /> }.into_any(),
+                "files" => view! { <on_demand::Files /> }.into_any(),
                 _ => view! { <NotFound /> }.into_any(),
             }}
         </Page>
