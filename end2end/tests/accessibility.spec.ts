@@ -88,7 +88,11 @@ for (const first of ["/settings/account", "/admin/users"]) {
     await (await newProvider()).addTo(admin, "Company");
     await admin.invite("member");
     await admin.call("POST", "/api/groups", { name: "Team" });
-    await admin.call("POST", "/api/auth/tokens", { name: "Script", scope: "notes:read", expiresInDays: 30 });
+    await admin.call("POST", "/api/auth/tokens", {
+      name: "Script",
+      scope: "notes:read",
+      expiresInDays: 30,
+    });
     await visit(page, first);
     const tabs = await page.locator("nav.tabs a").all();
     expect(tabs.length).toBeGreaterThan(3);
@@ -118,7 +122,10 @@ test("the workspace", async ({ admin, page, expectedErrors }) => {
 });
 
 test("threads, reminders and consent", async ({ admin, page }) => {
-  const thread = await admin.call<{ id: string }>("POST", "/api/threads", { title: "Launch" });
+  const thread = await admin.call<{ id: string }>("POST", "/api/threads", {
+    title: "Launch",
+    space: { kind: "personal" },
+  });
   await admin.call("POST", "/api/notes", { content: SAMPLE, folderId: thread.id });
   const callback = "http://127.0.0.1/callback";
   const data = { client_name: "Assistant", redirect_uris: [callback] };
@@ -130,7 +137,13 @@ test("threads, reminders and consent", async ({ admin, page }) => {
     code_challenge: "a".repeat(43),
     code_challenge_method: "S256",
   });
-  for (const path of ["/inbox", "/threads", `/threads/${thread.id}`, "/reminders", `/oauth/authorize?${request}`]) {
+  for (const path of [
+    "/inbox",
+    "/threads",
+    `/threads/${thread.id}`,
+    "/reminders",
+    `/oauth/authorize?${request}`,
+  ]) {
     await visit(page, path);
   }
   await expect(page.getByRole("heading", { name: "Assistant" })).toBeVisible();

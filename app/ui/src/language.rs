@@ -61,7 +61,6 @@ pub fn LanguageSelect() -> impl IntoView {
         _ = js_sys::Reflect::set(&document(), &"cookie".into(), &cookie.into());
         _ = location().reload();
     };
-    let options = options.map(|(tag, name)| (tag, name.to_owned())).to_vec();
     view! { <Select label=tr!(app.language_label) options value=chosen on_change=choose /> }
 }
 

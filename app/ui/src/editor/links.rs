@@ -79,7 +79,11 @@ impl Links {
         let unknown = found.iter().filter(|note| !known.contains(&note.id)).cloned();
         let notes = known.iter().filter_map(|&id| self.workspace.note(id)).chain(unknown);
         notes
-            .filter(|note| note.id != self.session.live.id && !note.untitled && !note.title.contains(['[', ']', '|']))
+            .filter(|note| {
+                note.id != self.session.live.id
+                    && !note.untitled
+                    && !note.title.contains(['[', ']', '|'])
+            })
             .collect()
     }
 

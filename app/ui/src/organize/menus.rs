@@ -1,10 +1,10 @@
 //! What the menu of a note, a folder or a space offers.
 
 use icondata_lu::*;
-use knotwork_model::folders::Space;
-use knotwork_model::id::FolderId;
 use knotwork_model::endpoint::Endpoint;
 use knotwork_model::endpoints::{Export, ExportHtml};
+use knotwork_model::folders::Space;
+use knotwork_model::id::FolderId;
 use knotwork_model::notes::Note;
 use leptos::task::spawn_local;
 

@@ -47,7 +47,7 @@ pub fn Invites() -> impl IntoView {
                 <Field label=tr!(manage.people.label) optional=true value=label />
                 <Select
                     label=tr!(manage.people.lifetime)
-                    options=lifetimes.map(|(days, text)| (days, text.to_owned())).to_vec()
+                    options=lifetimes
                     value=days
                     on_change=move |choice| days.set(choice)
                 />

@@ -4,7 +4,7 @@ mod ai;
 mod backups;
 mod invites;
 mod limits;
-pub mod parts;
+mod parts;
 mod people;
 mod plans;
 mod retention;

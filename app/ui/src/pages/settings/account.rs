@@ -78,7 +78,7 @@ pub fn Account() -> impl IntoView {
                 {tr!(manage.account.theme)}
                 <Select
                     label=tr!(manage.account.theme)
-                    options=themes.map(|(value, label)| (value.to_owned(), label.to_owned())).to_vec()
+                    options=themes.map(|(value, label)| (value.to_owned(), label))
                     value=theme
                     on_change=set_theme
                 />

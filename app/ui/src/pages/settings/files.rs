@@ -4,17 +4,16 @@ use icondata_lu::{LuDownload, LuFileUp, LuFolderUp};
 use knotwork_model::archive::{Import, SkipReason, Skipped};
 use knotwork_model::endpoint::Endpoint;
 use knotwork_model::endpoints::{Export, GetImport, StartImport};
-use knotwork_model::folders::Space;
 use knotwork_model::time::SECOND;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::{File, HtmlInputElement};
 
-use crate::components::{Icon, Remote};
+use crate::components::{Choice, Icon, Remote};
 use crate::organize::{Actions, Place};
 use crate::pages::Section;
-use crate::pages::admin::parts::Choice;
+
 use crate::workspace::Workspace;
 use crate::{api, language};
 
@@ -80,24 +79,20 @@ pub fn Files() -> impl IntoView {
 /// Each as the API names it, and as its path.
 fn destinations() -> Vec<(String, String)> {
     let (workspace, actions) = (Workspace::get(), Actions::get());
-    let mut places: Vec<_> = workspace
-        .spaces()
-        .into_iter()
-        .rev()
-        .map(|space| (Place { space, folder: None }, String::new()))
-        .collect();
     let mut found = Vec::new();
-    while let Some((place, above)) = places.pop() {
-        let path = above + &actions.name_of(place);
-        let children = workspace.folders_in(place.listing()).into_iter().rev();
-        places
-            .extend(children.map(|id| (Place { folder: Some(id), ..place }, format!("{path} / "))));
-        if place.space != Space::Shared && actions.may_create_note(place) {
-            found.push((
-                place.folder.map_or_else(|| place.space.to_string(), |id| id.to_string()),
-                path,
-            ));
+    for space in workspace.spaces() {
+        let (top, start) = (workspace.space_name(space), found.len());
+        let folders = workspace.folders.get().into_iter();
+        let folders = folders.filter(|folder| folder.space == space && folder.thread.is_none());
+        for folder in folders.map(|folder| Some(folder.id)).chain([None]) {
+            if actions.may_create_note(Place { space, folder }) {
+                let above = workspace.ancestry(folder).into_iter().rev();
+                let path =
+                    above.fold(top.clone(), |path, folder| format!("{path} / {}", folder.name));
+                found.push((folder.map_or_else(|| space.to_string(), |id| id.to_string()), path));
+            }
         }
+        found[start..].sort_by_key(|(_, path)| path.to_lowercase());
     }
     found
 }
