@@ -8,5 +8,6 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
-  use: { launchOptions: launchOptions(), screenshot: "only-on-failure" },
+  // The service worker would fetch the whole app again for each test, so only its own tests allow it.
+  use: { launchOptions: launchOptions(), screenshot: "only-on-failure", serviceWorkers: "block" },
 });

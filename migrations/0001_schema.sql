@@ -14,6 +14,7 @@ CREATE TABLE plans (
 CREATE TABLE site (
     id BIGINT PRIMARY KEY CHECK (id = 1),
     secret_check TEXT NOT NULL,
+    web_socket_blocked_at BIGINT,
     user_plan_id TEXT NOT NULL REFERENCES plans (id),
     group_plan_id TEXT NOT NULL REFERENCES plans (id),
     registration_enabled BIGINT NOT NULL DEFAULT 0,

@@ -17,6 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             "data",
             "editor",
             "manage",
+            "offline",
             "threads",
         ])?
         .parse_options(ParseOptions::new().interpolate_display(true));

@@ -7,5 +7,7 @@
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
     console_error_panic_hook::set_once();
-    leptos::mount::hydrate_body(knotwork_ui::App);
+    if !knotwork_ui::offline::start() {
+        leptos::mount::hydrate_body(knotwork_ui::App);
+    }
 }

@@ -19,7 +19,21 @@ struct Asset {
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub fn router() -> Router<Api> {
-    Router::new().route("/assets/{hash}/{*name}", get(serve))
+    Router::new()
+        .route("/assets/{hash}/{*name}", get(serve))
+        .route("/service-worker.js", get(service_worker))
+}
+
+async fn service_worker() -> impl IntoResponse {
+    let files = Vec::from_iter(ASSETS.iter().map(|asset| format!("/{FOLDER}/{}", asset.name)));
+    let release = format!(
+        "const RELEASE = {{ name: {FOLDER:?}, shell: {:?}, files: {files:?} }};",
+        knotwork_ui::offline::SHELL
+    );
+    (
+        [(CONTENT_TYPE, "text/javascript")],
+        format!("{release}\n{}", include_str!("../../frontend/service-worker.js")),
+    )
 }
 
 async fn serve(Path((hash, name)): Path<(String, String)>, request: HeaderMap) -> Response {

@@ -13,6 +13,7 @@ use knotwork_model::endpoint::{Segment, encode_segment};
 use knotwork_model::error::Code;
 use knotwork_model::notes::Note;
 use knotwork_ui::language::{self, Locale};
+use knotwork_ui::offline::{self, OfflineDocument};
 use knotwork_ui::{Boot, Document, FirstNote, Listing, Snapshot};
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
@@ -52,6 +53,7 @@ pub fn router() -> Router<Api> {
                 render(api, Page::GroupNote(group, slug), request).await
             }),
         )
+        .route(offline::SHELL, get(offline_shell))
         .fallback(get(async |api, request| render(api, Page::Unknown, request).await));
     let entries =
         ["/login", "/register", "/setup", "/link-account", "/reset-password", "/change-password"]
@@ -105,21 +107,32 @@ async fn render(
     }
     let is_missing = matches!(page, Page::Unknown) || matches!(boot.note, Some(Err(_)));
 
-    let options =
-        LeptosOptions::builder().output_name("frontend").site_pkg_dir(assets::FOLDER).build();
-    let app = move || view! { <Document options=options.clone() boot=boot.clone() /> };
-    let locale = locale(&parts.headers);
-    let context = move || {
-        provide_context(locale);
-        set_policy();
-    };
-    let mut response =
-        leptos_axum::render_app_async_with_context(context, app)(Request::from_parts(parts, body))
-            .await;
+    let app = move || view! { <Document options=options() boot=boot.clone() /> };
+    let mut response = respond(Request::from_parts(parts, body), app).await;
     if is_missing {
         *response.status_mut() = StatusCode::NOT_FOUND;
     }
     Ok(response)
+}
+
+async fn offline_shell(request: Request) -> Response {
+    respond(request, || view! { <OfflineDocument options=options() /> }).await
+}
+
+async fn respond<V: IntoView + 'static>(
+    request: Request,
+    app: impl Fn() -> V + Clone + Send + Sync + 'static,
+) -> Response {
+    let locale = locale(request.headers());
+    let context = move || {
+        provide_context(locale);
+        set_policy();
+    };
+    leptos_axum::render_app_async_with_context(context, app)(request).await
+}
+
+fn options() -> LeptosOptions {
+    LeptosOptions::builder().output_name("frontend").site_pkg_dir(assets::FOLDER).build()
 }
 
 /// Sends the browser to a page that leads back to `wanted`.
@@ -138,7 +151,7 @@ pub fn locale(headers: &HeaderMap) -> Locale {
 fn set_policy() {
     let Some((nonce, response)) = use_nonce().zip(use_context::<ResponseOptions>()) else { return };
     let policy = format!(
-        "{BASE_POLICY}; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; connect-src 'self'"
+        "{BASE_POLICY}; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; connect-src 'self'; manifest-src 'self'"
     );
     if let Ok(policy) = HeaderValue::from_str(&policy) {
         response.insert_header(CONTENT_SECURITY_POLICY, policy);

@@ -57,6 +57,11 @@ requests! {
         pub role: ShareRole,
     }
 
+    /// What would pass over the WebSocket, each in base64.
+    pub struct Frames {
+        pub frames: Vec<String>,
+    }
+
     #[derive(Default)]
     pub struct CollabTokenRequest {
         ? pub note_schema_version: i64,
@@ -119,6 +124,15 @@ responses! {
         pub restored_at: Option<Timestamp>,
     }
 
+    pub struct PolledLink {
+        pub id: String,
+    }
+
+    pub struct Network {
+        /// When a browser last fell back to polling, if that was in the last day.
+        pub web_socket_blocked_at: Option<Timestamp>,
+    }
+
     /// What to load again. `/api/events` sends these.
     #[serde(tag = "type")]
     #[derive(Copy)]
@@ -138,6 +152,8 @@ impl Note {
     pub fn path(&self) -> String {
         let slug = encode_segment(&self.slug);
         match (self.group_id, &self.owner_handle) {
+            // One that was made offline has no slug yet.
+            _ if slug.is_empty() => self.id.path(),
             (Some(group), _) => format!("/g/{group}/{slug}"),
             (None, handle) => format!("/n/{}/{slug}", handle.as_deref().unwrap_or_default()),
         }

@@ -38,7 +38,8 @@ pub fn Document(options: LeptosOptions, boot: Boot) -> impl IntoView {
         <!DOCTYPE html>
         <html lang=tr!(app.language)>
             <head>
-                <Head assets />
+                <Head assets=assets.clone() />
+                <link rel="manifest" href=format!("/{assets}/manifest.webmanifest") />
                 <HydrationScripts options />
                 <MetaTags />
             </head>
@@ -68,11 +69,13 @@ pub fn App() -> impl IntoView {
         SharedValue::new(expect_context::<Boot>).into_inner();
     let clock = RwSignal::new(now);
     provide_context(Clock(clock));
-    provide_context(RwSignal::new(config));
+    let config = RwSignal::new(config);
+    provide_context(config);
     provide_context(Preloaded(StoredValue::new(note)));
     let (toasts, menus) = (Toasts::provide(), Menus::provide());
     if let Some(snapshot) = workspace {
         Workspace::provide(snapshot, toasts);
+        crate::offline::follow(Workspace::get(), config);
     }
     Effect::new(move |_| {
         set_interval(move || clock.set(browser::now()), MINUTE / 2);

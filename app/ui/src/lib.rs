@@ -25,6 +25,7 @@ pub mod language;
 pub mod lazy;
 pub mod live;
 mod note;
+pub mod offline;
 mod organize;
 mod pages;
 mod palette;

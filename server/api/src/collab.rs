@@ -35,14 +35,18 @@ pub(crate) async fn upgrade(
 ) -> Result<Response, ApiError> {
     let response = create_response_with_body(&request, Body::empty)
         .or(Err(Code::InvalidBody.because("This address takes only a WebSocket.")))?;
-    // A note that an admin's lower limit has overtaken must still be able to sync.
-    let largest = (api.core.limit(Limit::NoteMaxBytes).max(5 * MIB) + MIB) as usize;
+    let largest = largest_frame(&api.core);
     let (core, upgraded) = (api.core, hyper::upgrade::on(request));
     core.tasks.clone().spawn(async move {
         let (socket, writer) = Box::pin(socket::open(upgraded.await.ok()?, largest)).await?;
         serve(core, socket, writer).await
     });
     Ok(response)
+}
+
+/// A note that an admin's lower limit has overtaken must still be able to sync.
+pub(crate) fn largest_frame(core: &Core) -> usize {
+    (core.limit(Limit::NoteMaxBytes).max(5 * MIB) + MIB) as usize
 }
 
 async fn serve(core: Core, mut socket: Socket, writer: Arc<Writer>) -> Option<()> {

@@ -1,5 +1,6 @@
 //! The rules that every endpoint's requests pass, in the order that they are checked.
 
+use knotwork_model::notes::Frames;
 use std::any::TypeId;
 
 use axum::body::{Body, HttpBody};
@@ -15,8 +16,8 @@ use knotwork_model::limits::MAX_WRITE;
 use knotwork_model::time::MINUTE;
 use url::Url;
 
-use crate::Api;
 use crate::guard::Guard;
+use crate::{Api, collab};
 
 pub(crate) const JSON: &str = "application/json";
 /// Room for the largest new note with every character escaped.
@@ -51,7 +52,11 @@ impl<E: Endpoint<Caller: Guard>> Call<E> {
             true => parse(b"null")?,
             false => parse_query(&parts)?,
         };
-        let max_bytes = if is::<E::Body, NewEdit>() { MAX_WRITE } else { MAX_JSON_BYTES };
+        let max_bytes = match () {
+            () if is::<E::Body, NewEdit>() => MAX_WRITE,
+            () if is::<E::Body, Frames>() => collab::largest_frame(&api.core) * 3 / 2,
+            () => MAX_JSON_BYTES,
+        };
         let parsed = match file_type.is_some() || is::<E::Body, ()>() {
             true => parse(b"null")?,
             false => parse(&read_object(std::mem::take(&mut body), max_bytes).await?)?,

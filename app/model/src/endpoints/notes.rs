@@ -49,6 +49,20 @@ endpoints! {
     WatchChanges = SignedIn GET "/api/events" => 200 Events<Change>;
 }
 
+// Live editing where WebSockets are blocked.
+endpoints! {
+    /// Opens a link that carries the frames of `/collab`. It ends when it is not polled for 30 seconds.
+    OpenLink = SignedIn POST "/api/collab/links" => 201 PolledLink;
+    /// Sends frames. Wait for the answer before sending more.
+    SendFrames { id: String } = SignedIn POST "/api/collab/links/{id}", body Frames => 204;
+    /// Waits up to 20 seconds for frames. After any failure, open a new link and sync again.
+    PollFrames { id: String } = SignedIn GET "/api/collab/links/{id}" => 200 Frames;
+    /// Ends a link.
+    CloseLink { id: String } = SignedIn DELETE "/api/collab/links/{id}" => 204;
+    /// Whether something between browsers and the server blocks WebSockets.
+    GetNetwork = SiteAdmin GET "/api/admin/network" => 200 Network;
+}
+
 // What notes hold.
 endpoints! {
     /// A note's Markdown and outline, or one section.

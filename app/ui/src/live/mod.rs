@@ -1,5 +1,6 @@
 //! A note's live connection, as the page and the editor see it.
 
+mod link;
 mod session;
 
 use std::rc::Rc;
@@ -9,7 +10,7 @@ use knotwork_model::id::NoteId;
 use knotwork_sync::{Cursor, Peer, new_doc};
 use leptos::prelude::*;
 use session::{Session, Signals};
-pub use session::{Status, has_unsaved_text};
+pub use session::{Status, abandon, has_unsaved_text, text_of, write_down};
 use wasm_bindgen::JsValue;
 use yrs::Doc;
 
@@ -34,11 +35,7 @@ pub struct LiveNote {
 impl LiveNote {
     /// It lasts as long as the calling component, and after that until its edits are saved.
     pub fn new(id: NoteId) -> Self {
-        let client_id = if cfg!(feature = "ssr") {
-            0
-        } else {
-            (js_sys::Math::random() * (1_u64 << 53) as f64) as u64
-        };
+        let client_id = if cfg!(feature = "ssr") { 0 } else { new_client_id() };
         let signals = Signals::new(Toasts::get());
         on_cleanup(move || Session::with(client_id, Session::leave));
         // Whatever the person turns to next must find their typing on the server.
@@ -63,7 +60,7 @@ impl LiveNote {
 
     /// Connects. The editor applies each update to `doc`, at a moment of its choosing.
     pub fn on_remote_update(self, apply: impl Fn(Vec<u8>) + 'static) {
-        Session::start(self.id, self.doc(), self.signals, Rc::new(apply));
+        Session::start(self.id, self.doc(), self.signals, Some(Rc::new(apply)));
     }
 
     pub fn send_update(self, update: Vec<u8>) {
@@ -76,7 +73,12 @@ impl LiveNote {
 
     /// The whole text, which is slow to get for a long note.
     pub fn text(self) -> String {
-        session::text_of(&self.doc())
+        text_of(&self.doc())
+    }
+
+    /// Call when the person has downloaded text that the server would not take.
+    pub fn mark_downloaded(self) {
+        self.with_session(|session| session.release_rescued());
     }
 
     fn with_session(self, action: impl FnOnce(&Rc<Session>)) {
@@ -84,4 +86,13 @@ impl LiveNote {
             Session::with(client_id, action);
         }
     }
+}
+
+/// Sends what the offline store holds for a note, whether or not it is open.
+pub fn settle(id: NoteId, toasts: Toasts) {
+    Session::start(id, new_doc(new_client_id()), Signals::new(toasts), None);
+}
+
+fn new_client_id() -> u64 {
+    (js_sys::Math::random() * (1_u64 << 53) as f64) as u64
 }

@@ -12,12 +12,12 @@ use leptos_router::hooks::use_params_map;
 use leptos_router::params::ParamsMap;
 
 use super::page::NotePage;
-use crate::api;
 use crate::app::FirstNote;
 use crate::components::Empty;
 use crate::organize::Actions;
 use crate::pages::TopBar;
 use crate::workspace::Workspace;
+use crate::{api, offline};
 
 /// What the server found at the first address. It is used once.
 #[derive(Clone, Copy)]
@@ -32,18 +32,30 @@ pub fn NoteRoute() -> impl IntoView {
     Effect::new(move |previous: Option<()>| {
         reopen.track();
         let wanted = parameters.get();
-        if previous.is_none() && found.read_untracked().is_some() {
+        // A note that the server did not find may have been made offline.
+        let is_settled = |found: &FirstNote| {
+            found.as_ref().err().is_none_or(|refusal| refusal.error.code != Code::NotFound)
+        };
+        if previous.is_none() && found.read_untracked().as_ref().is_some_and(is_settled) {
             return;
         }
         let known = wanted.get("id").and_then(|id| untrack(|| workspace.note(id.parse().ok()?)));
-        found.set(known.map(|note| Ok((String::new(), note))));
-        if found.read_untracked().is_none() {
+        let is_known = known.is_some();
+        if previous.is_some() || is_known {
+            found.set(known.map(|note| Ok((String::new(), note))));
+        }
+        if !is_known {
             spawn_local(async move {
                 let outcome = look_up(&wanted).await;
                 if parameters.try_get_untracked() == Some(wanted) {
                     found.try_set(Some(outcome.map(|note| (String::new(), note))));
                 }
             });
+        }
+    });
+    Effect::new(move || {
+        if let Some(Ok((_, note))) = found.get() {
+            spawn_local(offline::remember(note));
         }
     });
     move || match found.get() {
@@ -54,6 +66,22 @@ pub fn NoteRoute() -> impl IntoView {
 }
 
 async fn look_up(parameters: &ParamsMap) -> api::Result<Note> {
+    let refusal = match ask_server(parameters).await {
+        Ok(note) => return Ok(note),
+        Err(refusal) => refusal,
+    };
+    let id = parameters.get("id").and_then(|id| id.parse().ok());
+    match offline::notes::find(id, &location().pathname().unwrap_or_default()).await {
+        Some(note)
+            if refusal.error.code == Code::Unreachable || offline::notes::is_new(note.id).await =>
+        {
+            Ok(note)
+        }
+        _ => Err(refusal),
+    }
+}
+
+async fn ask_server(parameters: &ParamsMap) -> api::Result<Note> {
     let slug = parameters.get("slug").unwrap_or_default();
     match (parameters.get("handle"), parameters.get("group")) {
         (Some(handle), _) => api::call(GetNoteByPath { handle, slug }).await,
@@ -70,11 +98,16 @@ fn Missing(refusal: Refusal, reopen: Trigger) -> impl IntoView {
     let (text, action) = match refusal.error.code {
         Code::NotFound => (tr!(app.note.missing).to_owned(), None),
         Code::InTrash => (tr!(app.note.in_trash).to_owned(), Some(tr!(app.note.restore))),
+        Code::Unreachable => (tr!(offline.not_kept).to_owned(), Some(tr!(app.retry))),
         _ => (refusal.to_string(), Some(tr!(app.retry))),
     };
     let act = move |_| {
         workspace.perform(async move {
-            actions.restore(Vec::from_iter(trashed)).await.map(|()| reopen.notify())
+            if let Some(note) = trashed {
+                actions.restore(vec![note]).await?;
+            }
+            reopen.notify();
+            Ok(())
         })
     };
     view! {

@@ -29,7 +29,7 @@ pub fn SaveState(live: LiveNote) -> impl IntoView {
         Status::ReadOnly => ("good", tr!(app.live.read_only)),
         Status::Offline { unsaved: false } => ("bad", tr!(app.live.offline)),
         Status::Offline { unsaved: true } => ("bad", tr!(app.live.offline_unsaved)),
-        Status::SignedOut | Status::Outdated | Status::Gone { .. } => {
+        Status::SignedOut | Status::Outdated | Status::Restored | Status::Gone { .. } => {
             ("bad", tr!(app.live.disconnected))
         }
         Status::StorageFailing | Status::Refused | Status::TooLarge => {
@@ -52,14 +52,24 @@ pub fn Trouble(
             status @ Status::Refused => (status, tr!(app.live.refused)),
             status @ Status::TooLarge => (status, tr!(app.live.too_large)),
             status @ Status::Outdated => (status, tr!(app.live.outdated)),
+            status @ Status::Restored => (status, tr!(offline.restored)),
             status @ Status::Gone { .. } => (status, tr!(app.live.gone)),
             _ => return None,
         })
     });
+    let download = move || {
+        download();
+        if !matches!(
+            live.status.get_untracked(),
+            Status::StorageFailing | Status::SignedOut | Status::Outdated
+        ) {
+            live.mark_downloaded();
+        }
+    };
     let banner = move |(status, text)| {
         let remedy = match status {
             Status::SignedOut => view! { <a class="button small" href="/login" target="_blank">{tr!(app.entry.sign_in)}</a> }.into_any(),
-            Status::Refused | Status::TooLarge => {
+            Status::Refused | Status::TooLarge | Status::Restored => {
                 view! { <button class="button small" on:click=move |_| reopen.notify()>{tr!(app.live.reopen)}</button> }.into_any()
             }
             _ => ().into_any(),

@@ -1,7 +1,6 @@
 //! The title, edited in place.
 
-use knotwork_model::endpoints::ChangeNote;
-use knotwork_model::notes::{Note, NoteChange};
+use knotwork_model::notes::Note;
 use knotwork_model::text::{MAX_TITLE_CHARS, UNTITLED};
 use knotwork_model::time::SECOND;
 use leptos::ev::KeyboardEvent;
@@ -9,7 +8,7 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 
 use crate::workspace::Workspace;
-use crate::{api, browser};
+use crate::{browser, offline};
 
 #[component]
 pub fn NoteTitle(note: Memo<Note>) -> impl IntoView {
@@ -23,14 +22,12 @@ pub fn NoteTitle(note: Memo<Note>) -> impl IntoView {
     let text = RwSignal::new(shown.get_untracked());
     // Typing that is not yet sent. It lives outside the page, so that leaving still sends it.
     let unsent = ArcStoredValue::new(None::<String>);
-    let sending = unsent.clone();
+    let (sending, first) = (unsent.clone(), note.get_untracked());
     let send = move || {
         let Some(typed) = sending.try_update_value(Option::take).flatten() else { return };
-        let title = Some(if typed.trim().is_empty() { UNTITLED.to_owned() } else { typed });
-        let change = NoteChange { title, slug: None };
-        workspace.perform(async move {
-            api::send(ChangeNote { id }, change).await.map(|note| workspace.put(note))
-        });
+        let title = if typed.trim().is_empty() { UNTITLED.to_owned() } else { typed };
+        let note = workspace.notes.read_untracked().get(&id).unwrap_or(&first).clone();
+        workspace.perform(offline::notes::rename(workspace, note, title));
     };
     on_cleanup(send.clone());
 

@@ -60,7 +60,7 @@ impl Actions {
                 folder_id: place.folder_id(),
                 ..NewNote::default()
             };
-            let note = api::send(CreateNote, new).await?;
+            let note = crate::offline::notes::create(self.workspace, new).await?;
             self.go(note.id.path());
             self.workspace.put(note);
             Ok(())

@@ -4,17 +4,16 @@ mod rows;
 mod tree;
 
 use icondata_lu::*;
-use knotwork_model::endpoints::LogOut;
 use knotwork_model::folders::{Folder, Space};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
 use crate::components::{Avatar, Icon, IconButton, Logo, MenuItem, Menus};
+use crate::offline;
 use crate::organize::Actions;
 use crate::palette::Palette;
 use crate::reminders::Reminders;
 use crate::workspace::Workspace;
-use crate::{api, browser, live};
 
 #[component]
 pub fn Sidebar() -> impl IntoView {
@@ -88,12 +87,7 @@ pub fn space_icon(space: Space) -> icondata_core::Icon {
 #[component]
 fn AccountButton() -> impl IntoView {
     let (workspace, actions, menus) = (Workspace::get(), Actions::get(), Menus::get());
-    let sign_out = move || {
-        if live::has_unsaved_text() {
-            return workspace.toasts.error(tr!(app.sidebar.still_saving));
-        }
-        workspace.perform(async { api::call(LogOut).await.map(|()| browser::load_page("/login")) });
-    };
+    let sign_out = move || offline::sign_out(workspace);
     let open_menu = move |event| {
         let admin =
             MenuItem::new(LuShield, tr!(app.sidebar.admin), move || actions.go("/admin/users"));

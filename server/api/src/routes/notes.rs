@@ -1,6 +1,7 @@
 //! Notes and what they hold.
 
 use axum::response::IntoResponse;
+use knotwork_core::live::polled;
 use knotwork_core::notes::{
     content, create, filing, links, list, lookup, rename, shares, transfer,
 };
@@ -29,6 +30,11 @@ pub(super) fn add(routes: &mut Routes) {
         PutShare => shares::put(&c.core, &c.actor, c.path.id, c.body).await,
         DeleteShare => shares::delete(&c.core, &c.actor, c.path.id, c.path.user_id).await,
         IssueCollabToken => live::issue_token(&c.core, &c.actor, c.path.id, c.body).await,
+        OpenLink => polled::open(&c.core, &c.actor).await,
+        SendFrames => polled::send(&c.core, &c.actor, &c.path.id, c.body).await,
+        PollFrames => polled::poll(&c.core, &c.actor, &c.path.id).await,
+        CloseLink => polled::close(&c.core, &c.actor, &c.path.id).await,
+        GetNetwork => polled::network(&c.core, &c.actor).await,
         GetContent => content::read(&c.core, &c.actor, c.path.id, c.query).await,
         GetLinks => links::list(&c.core, &c.actor, c.path.id).await,
         SetLinks => links::settle(&c.core, &c.actor, c.path.id, c.body).await,

@@ -7,7 +7,7 @@ use crate::support::*;
 on_both_engines!(
     bodies_are_strict_json,
     writes_must_come_from_this_site,
-    nul_is_refused_or_replaced,
+    nul_is_refused,
     changes_reach_only_those_who_see_them,
     the_secret_is_checked
 );
@@ -62,12 +62,12 @@ async fn writes_must_come_from_this_site(site: Site) {
     }
 }
 
-async fn nul_is_refused_or_replaced(site: Site) {
+async fn nul_is_refused(site: Site) {
     site.admin.post("/api/notes", json!({ "title": "a\0b" })).await.is("400 invalid_body");
     site.log_in("a\0@example.com", PASSWORD).await.is("400 invalid_body");
     site.admin.get("/api/notes/by-path/admin/a%00").await.is("404 not_found");
     site.admin.get("/api/notes/by-path/admin/%FF").await.is("404 not_found");
-    assert_eq!(site.admin.markdown(&site.admin.note("Note", "a\0b").await).await, "a\u{fffd}b");
+    site.admin.post("/api/notes", json!({ "content": "a\0b" })).await.is("400 invalid_body");
 }
 
 async fn changes_reach_only_those_who_see_them(site: Site) {

@@ -9,6 +9,7 @@ mod connection;
 mod derive;
 mod log;
 mod outbox;
+pub mod polled;
 mod room;
 mod rooms;
 mod state;

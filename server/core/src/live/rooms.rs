@@ -14,7 +14,7 @@ use tokio::sync::{Notify, OwnedMutexGuard};
 
 use super::room::Room;
 use super::state::State;
-use super::{commit, derive, log};
+use super::{commit, derive, log, polled};
 use crate::jobs::log_failure;
 use crate::{Core, Result};
 
@@ -35,6 +35,7 @@ pub(crate) struct Rooms {
     /// Counts changes of access, so that a seat which joined during one is checked again.
     pub(super) access_changes: AtomicU64,
     last_seat: AtomicU64,
+    pub(super) polled: polled::Links,
     /// Shared by every assistant on show, which counts them.
     pub(super) assistants: Arc<()>,
 }
@@ -104,6 +105,7 @@ pub fn open_notes(core: &Core) -> usize {
 
 /// Derives what is due, compacts long logs, and evicts idle notes. One failure stops no other.
 pub async fn tend(core: &Core) -> Result<()> {
+    polled::close_idle(core).await;
     let now = core.now();
     let (mut due, mut idle, mut total_bytes) = (Vec::new(), Vec::new(), 0);
     let mut long = Vec::new();

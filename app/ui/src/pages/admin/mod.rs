@@ -5,6 +5,7 @@ mod backups;
 mod invites;
 mod limits;
 mod parts;
+mod network;
 mod people;
 mod plans;
 mod retention;
@@ -39,6 +40,7 @@ pub fn AdminPage() -> impl IntoView {
     ];
     view! {
         <Page title=tr!(app.sidebar.admin)>
+            <network::NetworkWarning />
             <Tabs tabs=tabs.map(|(page, label)| (format!("/admin/{page}"), label)).to_vec() />
             {move || match page.get().as_str() {
                 "users" => view! { <invites::Invites /><people::People /> }.into_any(),

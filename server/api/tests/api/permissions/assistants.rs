@@ -1,5 +1,7 @@
 //! The things that the `$names` in `assistants.txt` stand for.
 
+use base64::prelude::*;
+
 use crate::assistants::client::*;
 use crate::support::*;
 
@@ -23,6 +25,15 @@ pub async fn fixture(
                 "editId",
             ),
         ));
+    }
+    if needs("$link") {
+        let link = owner.create("/api/collab/links", Value::Null).await;
+        let ping = BASE64_STANDARD.encode(knotwork_sync::PING);
+        owner
+            .post(format!("/api/collab/links/{link}"), json!({ "frames": [ping] }))
+            .await
+            .is("204");
+        made.push(("$link", link));
     }
     if needs("$thread") {
         let thread = owner.thread("Topic", Some(known("$teamfolder"))).await;

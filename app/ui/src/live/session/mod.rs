@@ -1,29 +1,30 @@
 //! Keeps one document connected. It outlives its page for as long as it holds unsaved edits.
 
+mod keeping;
+
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use js_sys::Uint8Array;
-use knotwork_model::content::Link;
+use keeping::Keeping;
+use knotwork_model::content;
 use knotwork_model::endpoints::{GetLinks, IssueCollabToken};
 use knotwork_model::error::Code;
 use knotwork_model::id::NoteId;
-use knotwork_model::notes::CollabTokenRequest;
+use knotwork_model::notes::{CollabToken, CollabTokenRequest};
 use knotwork_model::permissions::Role;
 use knotwork_model::time::{SECOND, Timestamp};
 use knotwork_sync::{Client, Cursor, Event, NOTE_SCHEMA_VERSION, Peer, TEXT_ROOT, reason};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsValue;
-use web_sys::{BinaryType, MessageEvent, WebSocket};
 use yrs::updates::decoder::Decode;
 use yrs::{Doc, GetString, Transact, Update};
 
-use crate::api;
-use crate::browser::{self, Listener, listen};
+use super::link::{Heard, Link};
 use crate::components::Toasts;
+use crate::offline::{self, Rescued};
+use crate::{api, browser};
 
 const HEARTBEAT: Duration = Duration::from_secs(10);
 /// How long the server may stay silent when it owes an answer. It doubles after each time that
@@ -49,6 +50,8 @@ pub enum Status {
         unsaved: bool,
     },
     Outdated,
+    /// The site has gone back to a backup since this tab loaded the note.
+    Restored,
     /// The tab shows typing that the server lost. Open the note again.
     Diverged,
 }
@@ -59,7 +62,7 @@ pub(super) struct Signals {
     pub synced: RwSignal<bool>,
     pub editable: RwSignal<bool>,
     pub peers: RwSignal<Vec<Peer>>,
-    pub links: RwSignal<Vec<Link>>,
+    pub links: RwSignal<Vec<content::Link>>,
     toasts: Toasts,
 }
 
@@ -82,7 +85,21 @@ pub fn has_unsaved_text() -> bool {
     })
 }
 
-pub(super) fn text_of(doc: &Doc) -> String {
+/// Puts what the server has not confirmed in the store.
+pub fn write_down() {
+    all().iter().for_each(|session| session.write_down());
+}
+
+/// Gives up on every note, once its text has been downloaded.
+pub fn abandon() {
+    SESSIONS.take().values().for_each(|session| _ = session.link.take());
+}
+
+fn all() -> Vec<Rc<Session>> {
+    SESSIONS.with_borrow(|sessions| sessions.values().cloned().collect())
+}
+
+pub fn text_of(doc: &Doc) -> String {
     doc.get_or_insert_text(TEXT_ROOT).get_string(&doc.transact())
 }
 
@@ -95,7 +112,8 @@ pub(super) struct Session {
     signals: Signals,
     /// `None` once the page has gone.
     editor: RefCell<Option<ApplyUpdate>>,
-    socket: RefCell<Option<Socket>>,
+    link: RefCell<Option<Link>>,
+    keeping: Keeping,
     phase: Cell<Phase>,
     may_edit: Cell<bool>,
     storage_failing: Cell<bool>,
@@ -119,28 +137,23 @@ enum Phase {
     Ended(Status),
 }
 
-struct Socket {
-    inner: WebSocket,
-    _listeners: [Listener; 3],
-}
-
-impl Drop for Socket {
-    fn drop(&mut self) {
-        // It fails only for a bad close code.
-        _ = self.inner.close();
-    }
-}
-
 impl Session {
-    pub fn start(note: NoteId, doc: Doc, signals: Signals, editor: ApplyUpdate) {
+    /// With no editor, it only sends what the store holds for the note.
+    pub fn start(note: NoteId, doc: Doc, signals: Signals, editor: Option<ApplyUpdate>) {
+        let is_needless = editor.is_none()
+            && all().iter().any(|other| other.note == note && other.take_on_changes());
+        if is_needless {
+            return;
+        }
         let now = browser::now();
         let session = Rc::new(Self {
             note,
             client: RefCell::new(Client::new(note.to_string(), doc.clone())),
             doc,
             signals,
-            editor: RefCell::new(Some(editor)),
-            socket: RefCell::default(),
+            keeping: Keeping::new(editor.is_none()),
+            editor: RefCell::new(editor),
+            link: RefCell::default(),
             phase: Cell::new(Phase::Waiting { until: now, shown: Some(Status::Connecting) }),
             may_edit: Cell::new(false),
             storage_failing: Cell::new(false),
@@ -161,11 +174,16 @@ impl Session {
 
     pub fn edited(self: &Rc<Self>, update: &[u8]) {
         self.client.borrow_mut().typed(update);
+        self.keeping.is_behind.set(true);
+        if self.phase.get() != Phase::Open || self.storage_failing.get() {
+            self.write_down();
+        }
         self.flush();
     }
 
     pub fn hurry(self: &Rc<Self>) {
         self.client.borrow_mut().release();
+        self.write_down();
         self.flush();
     }
 
@@ -176,8 +194,14 @@ impl Session {
 
     pub fn leave(self: &Rc<Self>) {
         self.editor.take();
-        self.client.borrow_mut().release();
+        self.hurry();
         self.set_cursor(None);
+    }
+
+    /// Call when the person has downloaded the text.
+    pub fn release_rescued(&self) {
+        self.keeping.is_downloaded.set(true);
+        self.keeping.rescued.take().inspect(Rescued::release);
     }
 
     fn key(&self) -> u64 {
@@ -201,6 +225,10 @@ impl Session {
             }
             _ => {}
         }
+        // While the server answers promptly, typing does not pay for a second copy.
+        if self.owed_since.get().is_some_and(|since| now.since(since) > SECOND) {
+            self.write_down();
+        }
         self.tick_later();
     }
 
@@ -213,40 +241,60 @@ impl Session {
     }
 
     async fn connect(self: Rc<Self>) {
-        let request = CollabTokenRequest { note_schema_version: Some(NOTE_SCHEMA_VERSION) };
-        let token = match api::send(IssueCollabToken { id: self.note }, request).await {
-            Ok(issued) if issued.role == Role::None => {
-                let unsaved = !self.client.borrow().is_saved();
-                return self.end(Status::Gone { unsaved });
-            }
-            Ok(issued) => issued.token,
+        let issued = match self.token().await {
+            Ok(issued) => issued,
             Err(refusal) => {
+                self.show_kept().await;
                 return self.retry(
                     (refusal.error.code == Code::Unauthorized).then_some(Status::SignedOut),
                 );
             }
         };
-        let url = format!("{}/collab", browser::origin().replacen("http", "ws", 1));
-        let Ok(inner) = WebSocket::new(&url) else { return self.retry(None) };
-        inner.set_binary_type(BinaryType::Arraybuffer);
+        if issued.role == Role::None {
+            let unsaved = !self.client.borrow().is_saved();
+            self.end(Status::Gone { unsaved });
+            return offline::forget(self.note);
+        }
+        if !self.keeping.enter_epoch(issued.restored_at.unwrap_or_default()) {
+            return self.end(Status::Restored);
+        }
         let key = self.key();
-        let opened = move |session: &Rc<Self>| {
-            session.client.borrow_mut().connected(&token);
-            session.flush();
+        let hear = move |heard: Heard| {
+            Self::with(key, |session| match heard {
+                Heard::Opened => {
+                    session.client.borrow_mut().connected(&issued.token);
+                    session.flush();
+                }
+                Heard::Frame(frame) => session.receive(frame),
+                Heard::Closed => session.retry(None),
+            })
         };
-        let _listeners = [
-            listen(&inner, "open", move |_: JsValue| Self::with(key, &opened)),
-            listen(&inner, "close", move |_: JsValue| {
-                Self::with(key, |session| session.retry(None))
-            }),
-            listen(&inner, "message", move |event: MessageEvent| {
-                Self::with(key, |session| {
-                    session.receive(&Uint8Array::new(&event.data()).to_vec())
-                });
-            }),
-        ];
+        let Some(link) = Link::open(hear) else { return self.retry(None) };
         self.owed_since.set(Some(browser::now()));
-        self.socket.replace(Some(Socket { inner, _listeners }));
+        self.link.replace(Some(link));
+    }
+
+    /// By the time that it answers, unsent edits from the store are in the document.
+    async fn token(self: &Rc<Self>) -> api::Result<CollabToken> {
+        let issue = || {
+            api::send(
+                IssueCollabToken { id: self.note },
+                CollabTokenRequest { note_schema_version: Some(NOTE_SCHEMA_VERSION) },
+            )
+        };
+        let key = self.key();
+        // On a link that is nearly dead, the kept copy should not wait for the request to time out.
+        set_timeout(
+            move || Self::with(key, |session| spawn_local(session.clone().show_kept_if_waiting())),
+            3 * SECOND,
+        );
+        let (issued, has_changes) = futures::join!(issue(), self.take_in_unsent());
+        if !has_changes || issued.is_err() {
+            return issued;
+        }
+        offline::notes::send_changes(self.note).await?;
+        self.keeping.owes_changes.set(false);
+        issue().await
     }
 
     fn receive(self: &Rc<Self>, frame: &[u8]) {
@@ -259,6 +307,8 @@ impl Session {
                 self.phase.set(Phase::Open);
                 self.failures.set(0);
                 show(self.signals.synced, true);
+                self.keeping.has_document.set(true);
+                self.write_down();
                 self.load_links();
             }
             Some(Event::Update(update)) => self.apply(update),
@@ -276,6 +326,7 @@ impl Session {
     }
 
     fn apply(&self, update: &[u8]) {
+        self.keeping.is_behind.set(true);
         let editor = self.editor.borrow().clone();
         match editor {
             Some(editor) => editor(update.to_vec()),
@@ -304,11 +355,18 @@ impl Session {
 
     fn end(self: &Rc<Self>, status: Status) {
         self.may_edit.set(false);
+        // A newer app will send what this one cannot.
+        if status == Status::Outdated {
+            self.write_down()
+        } else {
+            self.give_up()
+        }
         self.hang_up(Phase::Ended(status));
     }
 
     fn hang_up(self: &Rc<Self>, phase: Phase) {
-        self.socket.take();
+        self.link.take();
+        self.write_down();
         self.client.borrow_mut().disconnected();
         self.phase.set(phase);
         self.owed_since.set(None);
@@ -321,9 +379,8 @@ impl Session {
     /// Writes what the client has to say, and shows where things stand.
     fn flush(self: &Rc<Self>) {
         let frames = self.client.borrow_mut().take_outgoing();
-        if let Some(socket) = self.socket.borrow().as_ref().filter(|_| !frames.is_empty()) {
-            // A failed write is followed by a close event, and the next sync repeats it.
-            frames.iter().for_each(|frame| _ = socket.inner.send_with_u8_array(frame));
+        if let Some(link) = self.link.borrow().as_ref().filter(|_| !frames.is_empty()) {
+            frames.into_iter().for_each(|frame| link.send(frame));
             self.sent_at.set(browser::now());
             self.owed_since.set(self.owed_since.get().or(Some(self.sent_at.get())));
         }
@@ -347,19 +404,25 @@ impl Session {
             self.signals.editable,
             self.may_edit.get() && self.signals.synced.try_get_untracked() == Some(true),
         );
+        if is_saved && self.keeping.has_unsent() {
+            self.keeping.is_behind.set(true);
+            self.write_down();
+        }
 
         let is_hopeless = matches!(self.phase.get(), Phase::Ended(_)) || status == Status::Refused;
-        if self.editor.borrow().is_none() && (is_saved || is_hopeless) {
-            let removed = SESSIONS.with_borrow_mut(|sessions| sessions.remove(&self.key()));
-            if removed.is_some() && !is_saved {
-                let text = text_of(&self.doc);
-                let download = move || browser::download("unsaved.md", &text);
-                self.signals.toasts.insist(
-                    tr!(app.live.left_unsaved),
-                    tr!(app.live.download),
-                    download,
-                );
+        let is_done = is_saved && !self.keeping.owes_changes.get();
+        if self.editor.borrow().is_none()
+            && (is_done || is_hopeless)
+            && SESSIONS.with_borrow_mut(|sessions| sessions.remove(&self.key())).is_some()
+        {
+            if status == Status::Refused {
+                self.give_up();
             }
+            self.keeping
+                .rescued
+                .take()
+                .into_iter()
+                .for_each(|rescued| rescued.offer(self.signals.toasts));
         }
     }
 }
