@@ -47,8 +47,8 @@ pub struct Export {
 
 pub async fn export(core: &Core, actor: &Actor, scope: ExportQuery) -> Result<Export> {
     core.spend(Budget::ContentRead, actor.id())?;
-    let contents = Contents::new(core, actor, scope).await?;
     let _turn = core.exports.0.acquire().await;
+    let contents = Contents::new(core, actor, scope).await?;
     let (core, actor) = (core.clone(), actor.clone());
     on_own_thread(async move || {
         let mut file =

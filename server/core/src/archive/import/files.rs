@@ -1,6 +1,7 @@
 //! The files to import, one after another in a temporary file. Nothing is ever written under a
 //! name that came from outside, so no path can escape.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Take};
 use std::path::Path;
@@ -19,6 +20,8 @@ use crate::{Core, Error, Result};
 const MAX_BYTES: u64 = 4 << 30;
 const MAX_FILES: usize = 100_000;
 const MAX_PATH_BYTES: usize = 2048;
+/// The libraries read a ZIP's directory, and a tar entry's name, into memory whatever its size.
+const MAX_INDEX_BYTES: u64 = 48 << 20;
 const MAX_DEPTH: usize = 32;
 /// An archive may unpack to this many times its size, plus `RATIO_SLACK`.
 const MAX_RATIO: u64 = 100;
@@ -157,7 +160,10 @@ impl Files {
     }
 
     fn add_zip(&mut self, content: impl Read + Seek) -> Result<()> {
-        let mut zip = ZipArchive::new(BufReader::new(content)).map_err(|_| damaged())?;
+        let allowance = Cell::new(MAX_INDEX_BYTES);
+        let mut zip =
+            ZipArchive::new(BufReader::new(Metered(content, &allowance))).map_err(|_| damaged())?;
+        allowance.set(u64::MAX);
         let names: Vec<_> = zip.file_names_raw().take(MAX_FILES + 1).map(decode_name).collect();
         for (index, path) in names.iter().enumerate() {
             self.ensure_few_enough()?;
@@ -172,20 +178,25 @@ impl Files {
     }
 
     fn add_tar(&mut self, content: impl Read) -> Result<()> {
+        let allowance = Cell::new(MAX_INDEX_BYTES);
         // Headers and skipped files are unpacked too, so the bound is on the whole stream.
-        for item in tar::Archive::new(content.take(self.room)).entries().map_err(|_| damaged())? {
+        let mut tar = tar::Archive::new(Metered(content.take(self.room), &allowance));
+        for item in tar.entries().map_err(|_| damaged())? {
             self.ensure_few_enough()?;
             let item = item.map_err(|_| damaged())?;
             let (path, kind, size) =
                 (decode_name(&item.path_bytes()), item.header().entry_type(), item.size());
+            allowance.set(size.saturating_add(MAX_INDEX_BYTES));
             if kind.is_dir() {
                 self.list_folder(&path)?;
             } else if kind.is_file() && self.begin(&path)? {
                 self.append(item)?;
                 self.entries.last().filter(|entry| entry.bytes == size).ok_or_else(damaged)?;
+                continue;
             } else if kind.is_symlink() || kind.is_hard_link() {
                 self.skip(&path, SkipReason::UnsafePath);
             }
+            io::copy(&mut { item }, &mut io::sink()).map_err(failed_copy)?;
         }
         Ok(())
     }
@@ -205,6 +216,23 @@ impl Files {
             count < MAX_FILES,
             Code::ContentTooLarge.because("One import takes 100,000 files at most."),
         )
+    }
+}
+
+/// Fails once it has read what the cell allows.
+struct Metered<'a, R>(R, &'a Cell<u64>);
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.set(self.1.get().checked_sub(count as u64).ok_or(io::ErrorKind::InvalidData)?);
+        Ok(count)
+    }
+}
+
+impl<R: Seek> Seek for Metered<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
     }
 }
 
@@ -237,5 +265,5 @@ fn failed_copy(error: io::Error) -> Error {
 }
 
 fn damaged() -> Error {
-    Code::InvalidBody.because("The archive is damaged or incomplete.").into()
+    Code::InvalidBody.because("The archive is damaged, incomplete or too large.").into()
 }
