@@ -1,8 +1,10 @@
 import { execFile } from "node:child_process";
-import { readFile, readdir, stat, writeFile } from "node:fs/promises";
+import { readFile, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Person } from "../support/api.ts";
+import { signIn } from "../support/browser.ts";
+import { OpenNote } from "../support/editing.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { ADMIN_EMAIL, DATABASES, Server } from "../support/server.ts";
 
@@ -73,4 +75,31 @@ test("an admin turns nightly backups on", async ({ server, page }) => {
   await expect.poll(folder).toEqual([expect.stringMatching(/^knotwork-.*zip$/)]);
   await page.goto("/admin/backups");
   await expect(page.getByRole("main").getByRole("listitem")).toContainText((await folder())[0]);
+});
+
+test("a tab from before a restore offers its text instead of merging it", async ({
+  server,
+  admin,
+  page,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/ERR_|WebSocket|401/);
+  const note = await OpenNote.create(page, admin, "alpha");
+  const file = test.info().outputPath("site.zip");
+  await knotwork(server, "backup", file);
+  await note.type(" beta");
+  await note.expectText("alpha beta");
+  await server.stop();
+  await note.type(" gamma");
+  await rm(server.dataDir, { recursive: true });
+  await knotwork(server, "restore", file);
+  await server.start();
+  const again = await server.admin();
+  await signIn(page.context(), again);
+
+  await expect(page.getByRole("alert")).toContainText("restored from a backup");
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: "Download my text" }).click();
+  expect(await readFile(await (await download).path(), "utf8")).toBe("alpha beta gamma");
+  expect(await again.read(note.id)).toBe("alpha");
 });
