@@ -241,7 +241,7 @@ pub(crate) async fn check_places(
         let added: HashSet<_> =
             ids.into_iter().filter(|id| !kept.iter().flatten().any(|kept| kept == id)).collect();
         let known = sql!(
-            "SELECT COUNT(*) FROM (SELECT group_id AS id FROM members WHERE user_id = $1 UNION ALL {source}) known WHERE id IN ",
+            "SELECT COUNT(*) FROM (SELECT id FROM spaces WHERE id IN {spaces} UNION ALL {source}) known WHERE id IN ",
             actor.id(),
         );
         let are_known =

@@ -144,7 +144,8 @@ pub(super) async fn of_notes(
     notes: Vec<NoteId>,
 ) -> Result<Vec<(NoteId, Request)>> {
     let rows = sql!(
-        "SELECT r.*, c.at_name, c.user_id FROM requests r JOIN connections c ON c.id = r.connection_id WHERE r.note_id IN "
+        "SELECT r.*, c.at_name, c.user_id, n.id AS part_id FROM notes n JOIN requests r ON r.id = n.request_id
+         JOIN connections c ON c.id = r.connection_id WHERE n.id IN "
     );
     let read = |row: &crate::db::Row| {
         let request = Request {
@@ -156,7 +157,7 @@ pub(super) async fn of_notes(
             is_own: actor.id() == row.get("user_id")?,
             updated_at: row.get("updated_at")?,
         };
-        Ok((row.get("note_id")?, request))
+        Ok((row.get("part_id")?, request))
     };
     rows.list(notes).rows(db).await?.iter().map(read).collect()
 }
