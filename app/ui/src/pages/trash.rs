@@ -34,10 +34,11 @@ pub fn TrashPage() -> impl IntoView {
     });
     let purging = RwSignal::new(None);
     let confirm = move |Purge { notes: ids, folders }| {
-        let warning = match ids.len() {
-            0 => tr!(threads.purge_folder).to_owned(),
-            1 => tr!(manage.trash.purge_one).to_owned(),
-            number => tr!(manage.trash.purge_many, number),
+        let warning = match (ids.len(), folders.len()) {
+            (1, 0) => tr!(manage.trash.purge_one).to_owned(),
+            (number, 0) => tr!(manage.trash.purge_many, number),
+            (0, 1) => tr!(threads.purge_folder).to_owned(),
+            _ => tr!(threads.purge_all).to_owned(),
         };
         let submit = move || {
             let (ids, folders) = (ids.clone(), folders.clone());

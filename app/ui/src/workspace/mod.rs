@@ -206,6 +206,8 @@ impl Workspace {
         let opened = folders.iter().map(|folder| Listing::Folder(folder.id));
         let opened: Vec<_> =
             opened.filter(|listing| self.progress.read_untracked().contains_key(listing)).collect();
+        // At once, or it would overwrite a folder that is made while the notes load.
+        self.folders.set(folders);
         let mut stale: HashSet<_> = self.notes.read_untracked().keys().copied().collect();
         let mut pages = Vec::new();
         for listing in [Listing::first(&groups), opened].concat() {
@@ -220,7 +222,6 @@ impl Workspace {
         }
         self.user.set(user);
         self.groups.set(groups);
-        self.folders.set(folders);
         for (listing, notes, size) in pages {
             notes.iter().for_each(|note| _ = stale.remove(&note.id));
             self.take_page(listing, notes, size);

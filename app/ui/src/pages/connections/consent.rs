@@ -38,7 +38,7 @@ fn Question(req: String, request: ConsentRequest) -> impl IntoView {
         RwSignal::new(existing.as_ref().is_some_and(|held| held.receives_requests));
     let proposed = existing.map_or(Grant::at(Level::ReadAdd), |held| held.grant);
     let grant = RwSignal::new(proposed.within(scope).unwrap_or(Grant::at(Level::Read)));
-    let (may_add, is_decided) = (move || grant.read().allows(Need::Add), RwSignal::new(false));
+    let (may_add, callback) = (move || grant.read().allows(Need::Add), RwSignal::new(None));
     let decide = move |decision| {
         let receives_requests = Some(takes_requests.get_untracked() && untrack(may_add));
         let consent = with_grant!(
@@ -51,16 +51,24 @@ fn Question(req: String, request: ConsentRequest) -> impl IntoView {
         );
         async move {
             // A form could not do this: its policy would have to name every app's callback.
-            browser::load_page(&api::send(DecideConsent, consent).await?.redirect_to);
-            is_decided.try_set(true);
+            let address = api::send(DecideConsent, consent).await?.redirect_to;
+            browser::load_page(&address);
+            callback.try_set(Some(address));
             Ok(())
+        }
+    };
+    // A browser opens another app only right after a click, which a slow answer can miss.
+    let farewell = move || {
+        view! {
+            <p role="status">{tr!(assistants.consent.done)}</p>
+            <a class="button" rel="external" href=callback>{tr!(assistants.consent.back)}</a>
         }
     };
     let email = workspace.user.read_untracked().email.clone();
     let about = tr!(assistants.consent.about, email, host = redirect_host);
     view! {
         <h1 dir="auto">{tr!(assistants.consent.title, name = client_name)}</h1>
-        <Show when=move || !is_decided.get() fallback=|| view! { <p role="status">{tr!(assistants.consent.done)}</p> }>
+        <Show when=move || callback.read().is_none() fallback=farewell>
             <p class="muted">{about.clone()}</p>
             {is_back.then(|| view! { <p class="notice">{tr!(assistants.consent.replaces)}</p> })}
             <Form action=tr!(assistants.consent.allow) submit=move || decide(Decision::Allow)>

@@ -135,11 +135,16 @@ fn Behaviour(connection: Memo<Connection>, list: List) -> impl IntoView {
         Ok(())
     };
     // A switch springs back when its change is refused.
+    let refused = Trigger::new();
     let stored = move |field: fn(&Connection) -> bool| {
+        let is_on = Memo::new(move |_| field(&connection.read()));
         Signal::derive(move || {
-            workspace.changed.track();
-            field(&connection.read())
+            refused.track();
+            is_on.get()
         })
+    };
+    let switch = move |to| {
+        workspace.perform(async move { change(to).await.inspect_err(|_| refused.notify()) })
     };
     view! {
         <Section title=tr!(assistants.detail.options)>
@@ -147,14 +152,14 @@ fn Behaviour(connection: Memo<Connection>, list: List) -> impl IntoView {
                 label=tr!(assistants.detail.paused)
                 hint=tr!(assistants.detail.paused_hint)
                 checked=stored(|connection| connection.paused)
-                on_change=move |is_on| workspace.perform(change(ConnectionChange { paused: Some(is_on), ..Default::default() }))
+                on_change=move |is_on| switch(ConnectionChange { paused: Some(is_on), ..Default::default() })
             />
             <Show when=move || connection.read().grant.allows(Need::Add)>
                 <Toggle
                     label=tr!(assistants.detail.requests)
                     hint=tr!(assistants.detail.requests_hint)
                     checked=stored(|connection| connection.receives_requests)
-                    on_change=move |is_on| workspace.perform(change(ConnectionChange { receives_requests: Some(is_on), ..Default::default() }))
+                    on_change=move |is_on| switch(ConnectionChange { receives_requests: Some(is_on), ..Default::default() })
                 />
             </Show>
             <Form class="inline quiet" action=tr!(assistants.detail.save_names) submit=rename>

@@ -1,6 +1,6 @@
 //! The places that a connection reaches, and the shared ones that it may write in.
 
-use icondata_lu::{LuFileText, LuUsers};
+use icondata_lu::{LuFileText, LuNotebook, LuUsers};
 use knotwork_model::folders::Space;
 use knotwork_model::grants::Grant;
 use knotwork_model::id::{PlaceId, SpaceId};
@@ -35,7 +35,8 @@ pub fn Reach(grant: RwSignal<Grant>) -> impl IntoView {
         let above = StoredValue::new(above);
         let tick = id.map(|id| {
             let is_reached = move || reaches(&grant.read(), above.get_value().into_iter().chain([id]));
-            let is_barred = move || above.read_value().iter().any(|id| grant.read().exclude.contains(id));
+            // "Everything" has no list of places, in which to name one inside an exclusion.
+            let is_barred = move || grant.read().places.is_none() && !reaches(&grant.read(), above.get_value().into_iter());
             let set = move |event| {
                 let inside = branches.get().into_iter().filter(|other| other.above.contains(&id));
                 let cleared: Vec<_> = inside.filter_map(|other| other.id).chain([id]).collect();
@@ -86,12 +87,18 @@ pub fn SharedPlaces(grant: RwSignal<Grant>) -> impl IntoView {
         }
     };
     let rows = move || {
+        let own = [(
+            SpaceId::from(workspace.user.read().id).into(),
+            LuNotebook,
+            tr!(assistants.access.own_shared).to_owned(),
+        )];
         let groups =
             workspace.groups.get().into_iter().map(|group| (group.id.into(), LuUsers, group.name));
         let notes =
             workspace.notes_in(Listing::Recent).into_iter().filter_map(|id| workspace.note(id));
         let notes = notes.filter(|note| note.space() == Space::Shared && note.permissions.edit);
-        groups
+        own.into_iter()
+            .chain(groups)
             .chain(notes.map(|note| (note.id.into(), LuFileText, note.title)))
             .map(row)
             .collect_view()
@@ -140,10 +147,13 @@ fn unfold(workspace: Workspace, listing: Listing, branch: Branch, branches: &mut
     }
 }
 
-/// `path` is a place and those that hold it.
-fn reaches(grant: &Grant, path: impl Iterator<Item = PlaceId> + Clone) -> bool {
-    let holds_any = |ids: &[PlaceId]| path.clone().any(|id| ids.contains(&id));
-    !holds_any(&grant.exclude) && grant.places.as_deref().is_none_or(holds_any)
+/// `path` leads down to a place. The nearest choice or exclusion on it decides.
+fn reaches(grant: &Grant, path: impl DoubleEndedIterator<Item = PlaceId>) -> bool {
+    let decide = |id| match grant.exclude.contains(&id) {
+        true => Some(false),
+        false => grant.places.as_ref()?.contains(&id).then_some(true),
+    };
+    path.rev().find_map(decide).unwrap_or(grant.places.is_none())
 }
 
 fn set_reach(

@@ -33,7 +33,7 @@ pub fn EntryView(thread: OpenThread, entry: Memo<Entry>) -> impl IntoView {
     let text = move || match is_editing.get() {
         true => view! { <InPlaceEditor id opening=markdown.get_untracked() finish /> }.into_any(),
         false => view! {
-            <Rendered id markdown />
+            <Rendered id markdown may_tick=Signal::derive(move || note.read().permissions.edit) />
             <Show when=move || entry.read().truncated>
                 <a href=id.path()>{tr!(threads.read_on)}</a>
             </Show>

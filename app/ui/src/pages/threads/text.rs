@@ -2,9 +2,11 @@
 
 use knotwork_markdown::{Resolver, WikilinkTarget, link_key, render};
 use knotwork_model::content::Link;
-use knotwork_model::endpoints::GetLinks;
+use knotwork_model::edits::{EditOp, NewEdit};
+use knotwork_model::endpoints::{CreateEdit, GetLinks};
 use knotwork_model::id::NoteId;
 use knotwork_model::public::PageWidth;
+use leptos::ev::MouseEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -13,10 +15,12 @@ use crate::components::Remote;
 use crate::editor::NoteEditor;
 use crate::live::{LiveNote, Status};
 use crate::note::{Presence, SaveState, Trouble};
+use crate::workspace::Workspace;
 use crate::{api, browser, lazy};
 
 #[component]
-pub fn Rendered(id: NoteId, #[prop(into)] markdown: Signal<String>) -> impl IntoView {
+pub fn Rendered(id: NoteId, markdown: RwSignal<String>, may_tick: Signal<bool>) -> impl IntoView {
+    let workspace = Workspace::get();
     let links = Remote::new(move || {
         let has_wikilinks = markdown.read().contains("[[");
         async move {
@@ -24,15 +28,45 @@ pub fn Rendered(id: NoteId, #[prop(into)] markdown: Signal<String>) -> impl Into
         }
     });
     let element = NodeRef::<Div>::new();
-    let html =
-        Memo::new(move |_| render(&markdown.read(), &Bound(links.get().unwrap_or_default())));
+    let html = Memo::new(move |_| {
+        render(
+            &markdown.read(),
+            &Bound { links: links.get().unwrap_or_default(), may_tick: may_tick.get() },
+        )
+    });
     Effect::new(move || {
         if let Some(element) = element.get() {
             element.set_inner_html(&html.read());
             spawn_local(lazy::typeset(element.into()));
         }
     });
-    view! { <div class="prose" node_ref=element /> }
+    let tick = move |event: MouseEvent| {
+        let task = Some(event_target::<web_sys::Element>(&event))
+            .filter(|task| task.class_list().contains("task"))?;
+        event.prevent_default();
+        let (old, mark) =
+            (markdown.get(), task.get_attribute("data-offset")?.parse::<usize>().ok()? + 1);
+        let mut new = old.clone();
+        new.replace_range(mark..=mark, if old.get(mark..=mark)? == " " { "x" } else { " " });
+        markdown.set(new.clone());
+        // Naming the whole text means that nothing changes if someone else got there first.
+        let edit = NewEdit {
+            op: EditOp::ReplaceText,
+            section_id: None,
+            markdown: None,
+            if_match: None,
+            old: Some(old.clone()),
+            new: Some(new),
+        };
+        workspace.perform(async move {
+            api::send(CreateEdit { id }, edit)
+                .await
+                .map(drop)
+                .inspect_err(|_| _ = markdown.try_set(old))
+        });
+        Some(())
+    };
+    view! { <div class="prose" node_ref=element on:click=move |event| _ = tick(event) /> }
 }
 
 /// `finish` gets the text as the editor leaves it, if it was loaded.
@@ -71,12 +105,19 @@ pub fn InPlaceEditor(
     }
 }
 
-struct Bound(Vec<Link>);
+struct Bound {
+    links: Vec<Link>,
+    may_tick: bool,
+}
 
 impl Resolver for Bound {
     fn wikilink(&self, title: &str) -> Option<WikilinkTarget> {
         let key = link_key(title);
-        let link = self.0.iter().find(|link| link.key == key)?;
+        let link = self.links.iter().find(|link| link.key == key)?;
         Some(WikilinkTarget { href: link.id.path(), title: link.title.clone() })
+    }
+
+    fn wants_offsets(&self) -> bool {
+        self.may_tick
     }
 }
