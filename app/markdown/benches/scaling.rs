@@ -1,8 +1,10 @@
 //! Checks that doubling a pathological input at most triples the time.
 
+use std::env;
+use std::error::Error;
 use std::hint::black_box;
-use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::process::{Command, ExitCode};
+use std::time::Instant;
 
 use knotwork_markdown::{Unresolved, check_addition, diff, from_html, outline, render};
 
@@ -10,7 +12,7 @@ const DOUBLINGS: usize = 5;
 const SMALL: usize = 25_000;
 const LARGE: usize = SMALL << DOUBLINGS;
 const MOST_GROWTH: f64 = 3.0;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 /// A name, and an input made of a start, a part to repeat, a middle and another part to repeat.
 const MARKDOWN: &[(&str, [&str; 4])] = &[
@@ -50,36 +52,59 @@ const HTML: &[(&str, [&str; 4])] = &[
     ("Paste: many styles", ["", "<b>a</b><i>b</i>", "", ""]),
 ];
 
-fn main() -> ExitCode {
-    println!(
-        "| Input | {} KB | {} KB | Steepest doubling |\n|---|--:|--:|--:|",
-        SMALL / 1000,
-        LARGE / 1000
-    );
+const DIFFS: &[(&str, char)] = &[("Diff: shuffled lines", '\n'), ("Diff: shuffled words", ' ')];
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    if let [_, flag, name, bytes] = &Vec::from_iter(env::args())[..]
+        && flag == "--once"
+    {
+        println!("{}", milliseconds(name, bytes.parse()?).ok_or("no such input")?);
+        return Ok(ExitCode::SUCCESS);
+    }
+    println!("| Input | {} KB | {} KB | Steepest doubling |", SMALL / 1000, LARGE / 1000);
+    println!("|---|--:|--:|--:|");
+    let names = MARKDOWN.iter().chain(HTML).map(|(name, _)| name);
     let mut holds = true;
-    for (name, parts) in MARKDOWN {
-        holds &= report(
-            name,
-            |bytes| build(parts, bytes),
-            |text| {
-                black_box((render(text, &Unresolved), outline(text), check_addition(text).is_ok()));
-            },
-        );
+    for name in names.chain(DIFFS.iter().map(|(name, _)| name)) {
+        holds &= report(name)?;
     }
-    for (name, parts) in HTML {
-        holds &= report(name, |bytes| build(parts, bytes), |html| drop(black_box(from_html(html))));
+    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn report(name: &str) -> Result<bool, Box<dyn Error>> {
+    // The best of several rounds leaves out whatever else the machine was doing.
+    let mut best = [f64::MAX; DOUBLINGS + 1];
+    for _ in 0..ROUNDS {
+        for (doublings, best) in best.iter_mut().enumerate() {
+            // Each run has a new process. In a used one, the allocator has memory at hand for
+            // small inputs but not for large ones, which looks like a step in the cost.
+            let bytes = (SMALL << doublings).to_string();
+            let run = Command::new(env::current_exe()?).args(["--once", name, &bytes]).output()?;
+            *best = best.min(str::from_utf8(&run.stdout)?.trim().parse()?);
+        }
     }
-    for (name, separator) in [("Diff: shuffled lines", '\n'), ("Diff: shuffled words", ' ')] {
-        let shuffled = |bytes: usize| {
-            let mut rng = fastrand::Rng::with_seed(1);
-            (0..bytes / 10).map(|_| format!("{:09}{separator}", rng.usize(..bytes / 20))).collect()
-        };
-        holds &= report(name, shuffled, |text| {
-            let (old, new) = text.split_at(text.len() / 2);
-            black_box(diff(old, new));
-        });
+    let growth = best.windows(2).map(|pair| pair[1] / pair[0]).fold(0.0, f64::max);
+    let verdict = if growth <= MOST_GROWTH { "" } else { " (too steep)" };
+    println!("| {name} | {:.1} ms | {:.1} ms | {growth:.1}×{verdict} |", best[0], best[DOUBLINGS]);
+    Ok(growth <= MOST_GROWTH)
+}
+
+fn milliseconds(name: &str, bytes: usize) -> Option<f64> {
+    let input = |table: &[(&str, [&str; 4])]| {
+        table.iter().find(|(known, _)| *known == name).map(|(_, parts)| build(parts, bytes))
+    };
+    if let Some(text) = &input(MARKDOWN) {
+        return time(|| (render(text, &Unresolved), outline(text), check_addition(text).is_ok()));
     }
-    if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if let Some(html) = &input(HTML) {
+        return time(|| from_html(html));
+    }
+    let (_, separator) = DIFFS.iter().find(|(known, _)| *known == name)?;
+    let mut rng = fastrand::Rng::with_seed(1);
+    let text: String =
+        (0..bytes / 10).map(|_| format!("{:09}{separator}", rng.usize(..bytes / 20))).collect();
+    let (old, new) = text.split_at(text.len() / 2);
+    time(|| diff(old, new))
 }
 
 fn build([start, first, middle, second]: &[&str; 4], bytes: usize) -> String {
@@ -87,20 +112,8 @@ fn build([start, first, middle, second]: &[&str; 4], bytes: usize) -> String {
     [*start, &first.repeat(times), middle, &second.repeat(times)].concat()
 }
 
-fn report(name: &str, input: impl Fn(usize) -> String, work: impl Fn(&str)) -> bool {
-    let inputs: [_; DOUBLINGS + 1] = std::array::from_fn(|doublings| input(SMALL << doublings));
-    // The best of several rounds leaves out whatever else the machine was doing.
-    let mut best = [Duration::MAX; DOUBLINGS + 1];
-    for _ in 0..ROUNDS {
-        for (input, best) in inputs.iter().zip(&mut best) {
-            let start = Instant::now();
-            work(input);
-            *best = start.elapsed().min(*best);
-        }
-    }
-    let ms = best.map(|time| time.as_secs_f64() * 1000.0);
-    let growth = ms.windows(2).map(|pair| pair[1] / pair[0]).fold(0.0, f64::max);
-    let verdict = if growth <= MOST_GROWTH { "" } else { " (too steep)" };
-    println!("| {name} | {:.1} ms | {:.1} ms | {growth:.1}×{verdict} |", ms[0], ms[DOUBLINGS]);
-    growth <= MOST_GROWTH
+fn time<T>(work: impl FnOnce() -> T) -> Option<f64> {
+    let start = Instant::now();
+    black_box(work());
+    Some(start.elapsed().as_secs_f64() * 1000.0)
 }
