@@ -1,6 +1,7 @@
 // The JSON API, as one signed-in person.
 
 export const PASSWORD = "a long enough test password";
+export const FULL_SCOPE = "notes:read notes:write notes:move notes:delete";
 
 export interface Note {
   id: string;
@@ -78,13 +79,19 @@ export class Person {
     return (await this.call<{ markdown: string }>("GET", `/api/notes/${noteId}/content`)).markdown;
   }
 
+  /** Makes a personal token, by default for every note and every right. */
+  async token(name: string, access: object = { scope: FULL_SCOPE }): Promise<string> {
+    const body = { name, expiresInDays: null, ...access };
+    return (await this.call<{ token: string }>("POST", "/api/auth/tokens", body)).token;
+  }
+
   async collabToken(noteId: string): Promise<string> {
     const path = `/api/notes/${noteId}/collab-token`;
     return (await this.call<{ token: string }>("POST", path, { noteSchemaVersion: 1 })).token;
   }
 }
 
-async function send(
+export async function send(
   method: string,
   url: string,
   body?: object,

@@ -21,6 +21,16 @@ export async function signIn(context: BrowserContext, person: Person): Promise<v
   await context.addCookies([{ ...person.cookie, url: person.site }]);
 }
 
+/** Goes to a page of the app, and waits until it responds. */
+export async function visit(page: Page, path: string): Promise<void> {
+  await page.goto(path);
+  await page.locator("html[data-ready]").waitFor();
+}
+
+export function button(within: Page | Locator, name: string): Locator {
+  return within.getByRole("button", { name, exact: true });
+}
+
 export function editor(page: Page): Locator {
   return page.getByRole("textbox", { name: "Note content" });
 }

@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { OpenNote, picture } from "../support/editing.ts";
 import { expect, test } from "../support/fixtures.ts";
 
@@ -78,4 +79,49 @@ test("a pasted image is uploaded, shown, resized and copied to another note", as
       return figure.test(copied) && copied !== original;
     })
     .toBe(true);
+});
+
+test("files that are dropped are attached where they land", async ({ page, admin }, testInfo) => {
+  const note = await OpenNote.create(page, admin, "first\n\n\n\nlast");
+  const files = [testInfo.outputPath("photo.png"), testInfo.outputPath("data [1].csv")];
+  await writeFile(files[0], (await picture(page, 120)).base64, "base64");
+  await writeFile(files[1], "a,b\n1,2\n");
+
+  const { x, y, height } = (await note.content.locator(".md-line").nth(2).boundingBox())!;
+  const drag = { x: x + 40, y: y + height / 2, data: { items: [], files, dragOperationsMask: 1 } };
+  const devtools = await page.context().newCDPSession(page);
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await devtools.send("Input.dispatchDragEvent", { type, ...drag });
+  }
+
+  await expect(note.content.getByRole("img", { name: "photo" })).toHaveJSProperty(
+    "naturalWidth",
+    120,
+  );
+  await expect
+    .poll(() => note.stored())
+    .toMatch(/^first\n\n!\[photo\]\(\S+\)\n\n\[data \\\[1\\\]\.csv\]\(\S+\)\n+last$/);
+});
+
+test("the slash menu's picker attaches a file, and names one that is too large", async ({
+  page,
+  admin,
+}) => {
+  await admin.call("PATCH", "/api/admin/limits", { set: { uploadMaxBytes: 2 ** 20 } });
+  const note = await OpenNote.create(page, admin);
+  const picker = page.waitForEvent("filechooser");
+  await note.type("/image");
+  await page.getByRole("option", { name: "Image or file" }).waitFor();
+  await note.press("Enter");
+  await (
+    await picker
+  ).setFiles([
+    { name: "film.bin", mimeType: "application/octet-stream", buffer: Buffer.alloc(2 ** 21) },
+    { name: "list.txt", mimeType: "text/plain", buffer: Buffer.from("rope") },
+  ]);
+
+  await expect(page.getByText(/film\.bin.*1 MB/)).toBeVisible();
+  await expect.poll(() => note.stored()).toMatch(/^\[list\.txt\]\(\S+\)\s*$/);
+  const address = (await note.stored()).match(/\((.+)\)/)![1];
+  expect(await (await page.request.get(address)).text()).toBe("rope");
 });

@@ -1,9 +1,8 @@
-import { openNote } from "../support/browser.ts";
+import { button, openNote } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 
 const sidebar = (page) => page.getByRole("navigation", { name: "Workspace" });
 const link = (page, name) => sidebar(page).getByRole("link", { name, exact: true });
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 const titles = async (admin, query) =>
   (await admin.call("GET", `/api/notes?${query}`)).map((note) => note.title).sort();
 

@@ -1,16 +1,10 @@
-import { editor, saveState } from "../support/browser.ts";
+import { button, editor, saveState, visit } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 const section = (page, name) => page.getByRole("region", { name, exact: true });
 const row = (within, text) => within.getByRole("listitem").filter({ hasText: text });
 const dialog = (page) => page.getByRole("dialog").last();
 const sidebar = (page) => page.getByRole("navigation", { name: "Workspace" });
-
-async function visit(page, path) {
-  await page.goto(path);
-  await page.locator("html[data-ready]").waitFor();
-}
 
 async function choose(page, item, command) {
   await sidebar(page).getByText(item, { exact: true }).click({ button: "right" });
