@@ -6,7 +6,7 @@ import { cpuMsDuring } from "./usage.ts";
 import { printTable } from "./table.ts";
 
 const NOTES = 1000;
-const CALLS = 500;
+const CALLS = 300;
 /** About 10 KB, in 20 sections. */
 const TEXT = Array.from(
   { length: 20 },
