@@ -1,6 +1,7 @@
 // Starting Chromium, and finding the parts of a note's page.
 
 import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
 import type { BrowserContext, LaunchOptions, Locator, Page } from "@playwright/test";
 import type { Person } from "./api.ts";
 
@@ -44,6 +45,19 @@ export async function openNote(page: Page, noteId: string): Promise<Locator> {
   await page.goto(`/notes/${noteId}`);
   await editor(page).and(page.locator("[contenteditable]:not([contenteditable=false])")).waitFor();
   return editor(page);
+}
+
+export async function typeAtEnd(page: Page, text: string): Promise<void> {
+  await editor(page).focus();
+  await page.keyboard.press("ControlOrMeta+End");
+  await page.keyboard.type(text);
+}
+
+/** Clicks a button, and returns the text that it downloads. */
+export async function downloaded(page: Page, button: string): Promise<string> {
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: button }).first().click();
+  return readFile(await (await download).path(), "utf8");
 }
 
 /** Types through an input method: each of `spellings` in turn, then `result` in their place. */

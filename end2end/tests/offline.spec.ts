@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { ReverseProxy } from "../mocks/proxy.ts";
 import { PASSWORD } from "../support/api.ts";
-import { editor, openNote, saveState } from "../support/browser.ts";
+import { downloaded, editor, openNote, saveState, typeAtEnd } from "../support/browser.ts";
 import { test as base, expect } from "../support/fixtures.ts";
 
 const test = base.extend({
@@ -21,12 +20,6 @@ const test = base.extend({
       return page;
     }),
 });
-
-async function typeAtEnd(page, text) {
-  await editor(page).click();
-  await page.keyboard.press("ControlOrMeta+End");
-  await page.keyboard.type(text);
-}
 
 async function reopen(page) {
   const [context, url] = [page.context(), page.url()];
@@ -50,12 +43,6 @@ function stored(page) {
     }
     return text;
   });
-}
-
-async function downloaded(page, label) {
-  const download = page.waitForEvent("download");
-  await page.getByRole("button", { name: label }).first().click();
-  return readFile(await (await download).path(), "utf8");
 }
 
 test("typing offline outlives the tab, and merges once", async ({

@@ -1,11 +1,6 @@
 import { cp, rm } from "node:fs/promises";
-import { openNote, saveState } from "../support/browser.ts";
+import { openNote, saveState, typeAtEnd } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
-
-async function typeAtEnd(page, text) {
-  await page.keyboard.press("ControlOrMeta+End");
-  await page.keyboard.type(text);
-}
 
 test.beforeEach(({ expectedErrors }) => {
   expectedErrors.push(/WebSocket connection to .* failed/, /net::ERR_/);
