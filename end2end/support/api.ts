@@ -31,6 +31,11 @@ export class Person {
     return new Person(site, { name, value }, (await response.json()) as User);
   }
 
+  /** The same sign-in, on another server of the site. */
+  at(site: string): Person {
+    return new Person(site, this.cookie, this.user);
+  }
+
   /** Calls the API, and throws unless it succeeds. */
   async call<T = unknown>(method: string, path: string, body?: object): Promise<T> {
     const cookie = `${this.cookie.name}=${this.cookie.value}`;

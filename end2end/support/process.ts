@@ -20,7 +20,7 @@ export class ServerProcess {
 
   constructor(
     private readonly command: string[],
-    private readonly env: Record<string, string>,
+    readonly env: Record<string, string>,
     private readonly healthUrl: string,
   ) {}
 

@@ -1,9 +1,11 @@
 // The real binary, with data of its own.
 
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import pg from "pg";
 import { PASSWORD, Person } from "./api.ts";
 import { ServerProcess, freePort } from "./process.ts";
@@ -45,6 +47,20 @@ export class Server extends ServerProcess {
     });
     await server.start();
     return server;
+  }
+
+  /** Starts another server on this one's database and data folder. Stop it, but do not remove it. */
+  async another(env: Record<string, string> = {}): Promise<Server> {
+    const PORT = String(await freePort());
+    const url = `http://127.0.0.1:${PORT}`;
+    const server = new Server(url, this.dataDir, undefined, { ...this.env, PORT, ...env });
+    await server.start();
+    return server;
+  }
+
+  /** Runs one of the binary's commands with this server's settings. */
+  run(...command: string[]): Promise<unknown> {
+    return promisify(execFile)(required("KNOTWORK_BIN"), command, { env: this.env });
   }
 
   get setupLink(): string | undefined {

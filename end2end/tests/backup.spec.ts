@@ -1,17 +1,10 @@
-import { execFile } from "node:child_process";
 import { readFile, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { Person } from "../support/api.ts";
 import { signIn } from "../support/browser.ts";
 import { OpenNote } from "../support/editing.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { ADMIN_EMAIL, DATABASES, Server } from "../support/server.ts";
-
-/** Runs a command with the settings that `server` has. */
-function knotwork(server: Server, ...command: string[]): Promise<unknown> {
-  return promisify(execFile)(process.env.KNOTWORK_BIN!, command, { env: server["env"] });
-}
 
 for (const [from, to] of [DATABASES, DATABASES.toReversed()]) {
   test.describe(`from ${from} to ${to}`, () => {
@@ -35,7 +28,7 @@ for (const [from, to] of [DATABASES, DATABASES.toReversed()]) {
       while (typed < 5) await write();
       const [text, ids] = [peer.text.toString(), [...created]];
       const file = join(server.dataDir, "site.zip");
-      const backup = knotwork(server, "backup", file).finally(() => (isBackingUp = false));
+      const backup = server.run("backup", file).finally(() => (isBackingUp = false));
       while (isBackingUp && typed < 1000) await write();
       await backup;
       expect((await stat(file)).mode & 0o777).toBe(0o600);
@@ -43,13 +36,13 @@ for (const [from, to] of [DATABASES, DATABASES.toReversed()]) {
       const restored = await Server.launch({ database: to, firstStart: true });
       try {
         await restored.stop();
-        await knotwork(restored, "restore", file);
+        await restored.run("restore", file);
         await restored.start();
         const again = await Person.signIn(restored.url, ADMIN_EMAIL);
         expect(await again.read(note.id)).toContain(text);
         for (const [index, id] of ids.entries())
           expect(await again.read(id)).toBe(`needle ${index + 1}`);
-        await expect(knotwork(restored, "restore", file)).rejects.toThrow("already a site");
+        await expect(restored.run("restore", file)).rejects.toThrow("already a site");
       } finally {
         await restored.remove();
       }
@@ -59,9 +52,9 @@ for (const [from, to] of [DATABASES, DATABASES.toReversed()]) {
 
 test("a file that is not a whole backup is refused", async ({ server }) => {
   const file = join(server.dataDir, "site.zip");
-  await knotwork(server, "backup", file);
+  await server.run("backup", file);
   await writeFile(file, (await readFile(file)).subarray(0, -100));
-  await expect(knotwork(server, "restore", file)).rejects.toThrow("not a whole Knotwork backup");
+  await expect(server.run("restore", file)).rejects.toThrow("not a whole Knotwork backup");
 });
 
 test("an admin turns nightly backups on", async ({ server, page }) => {
@@ -86,13 +79,13 @@ test("a tab from before a restore offers its text instead of merging it", async 
   expectedErrors.push(/ERR_|WebSocket|401/);
   const note = await OpenNote.create(page, admin, "alpha");
   const file = test.info().outputPath("site.zip");
-  await knotwork(server, "backup", file);
+  await server.run("backup", file);
   await note.type(" beta");
   await note.expectText("alpha beta");
   await server.stop();
   await note.type(" gamma");
   await rm(server.dataDir, { recursive: true });
-  await knotwork(server, "restore", file);
+  await server.run("restore", file);
   await server.start();
   const again = await server.admin();
   await signIn(page.context(), again);

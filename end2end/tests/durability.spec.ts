@@ -2,40 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "../support/fixtures.ts";
 import { Random } from "../support/random.ts";
 import { DATABASES } from "../support/server.ts";
+import { Typing } from "../support/typing.ts";
 
 const KILLS = 20;
 const TYPISTS = 5;
-const FIRST_IDEOGRAPH = 0x4e00;
-
-// No character is typed twice, so a missing or a doubled one is plain to see.
-class Typing {
-  typed = new Map();
-  count = 0;
-
-  constructor(random) {
-    this.random = random;
-  }
-
-  async typeWhile(peer, keepGoing) {
-    if (!this.typed.has(peer)) this.typed.set(peer, []);
-    while (keepGoing()) {
-      const key = String.fromCharCode(FIRST_IDEOGRAPH + this.count++);
-      this.typed.get(peer).push(key);
-      peer.text.insert(this.random.below(peer.text.length + 1), key);
-      await sleep(this.random.below(12));
-    }
-  }
-
-  acknowledged() {
-    return [...this.typed].flatMap(([peer, keys]) => keys.slice(0, peer.acknowledged));
-  }
-
-  expectKeptOnce(stored) {
-    const kept = new Set(stored);
-    expect(this.acknowledged().filter((key) => !kept.has(key))).toEqual([]);
-    expect(stored.length, "characters, counting doubles").toBe(kept.size);
-  }
-}
 
 for (const database of DATABASES) {
   test.describe(database, () => {

@@ -20,6 +20,8 @@ pub enum Command {
     /// Manage accounts from the server's own shell
     #[command(subcommand)]
     Admin(AdminCommand),
+    /// Succeed if the server at HOST and PORT is ready
+    Health,
     /// Write the database, the attachments and the generated secret to one file
     Backup { file: PathBuf },
     /// Fill an empty site from a backup, while no server runs on it
@@ -54,6 +56,7 @@ impl Command {
             Self::Admin(AdminCommand::ResetPassword { email }) => {
                 on_site(config, async |core| reset_password(core, &email).await).await
             }
+            Self::Health => health(config).await,
             Self::Backup { file } => {
                 on_site(config, async |core| backup::write(core, file).await).await
             }
@@ -80,6 +83,15 @@ async fn on_site(config: &Config, work: impl AsyncFnOnce(&Core) -> Result<()>) -
     let outcome = work(&core).await;
     core.close(GRACE).await?;
     outcome
+}
+
+async fn health(config: &Config) -> Result<()> {
+    let mut addresses = tokio::net::lookup_host((config.host.as_str(), config.port)).await?;
+    let address = addresses.next().context("HOST has no address")?;
+    let client = reqwest::Client::builder().no_proxy().timeout(GRACE).build()?;
+    let answer = client.get(format!("http://{address}/readyz")).send().await;
+    answer.and_then(reqwest::Response::error_for_status).context("the server is not ready")?;
+    Ok(())
 }
 
 async fn reset_password(core: &Core, email: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Settings. Each is a flag and an environment variable.
 
 use std::io::Write;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
@@ -24,12 +25,16 @@ pub struct Config {
     pub command: Option<Command>,
 
     /// The address to listen on
-    #[arg(long, env, default_value = "127.0.0.1")]
+    #[arg(long, env, global = true, default_value = "127.0.0.1")]
     pub host: String,
 
     /// The port to listen on
-    #[arg(long, env, default_value_t = 3000)]
+    #[arg(long, env, global = true, default_value_t = 3000)]
     pub port: u16,
+
+    /// Serves Prometheus metrics at /metrics on this address, such as 127.0.0.1:9464
+    #[arg(long, env)]
+    pub metrics_address: Option<SocketAddr>,
 
     /// The folder for the database, the attachments and the generated secret
     #[arg(long, env, global = true, default_value = "./data")]
@@ -68,8 +73,18 @@ pub struct Config {
     password_login_force_enable: bool,
 
     /// What to log, such as `debug` or `info,sqlx=warn`
-    #[arg(long, env = "RUST_LOG", default_value = "info,sqlx=error")]
+    #[arg(long, env = "RUST_LOG", default_value = "info,rmcp=warn,sqlx=error")]
     pub log: Targets,
+
+    /// How to write the log
+    #[arg(long, env, default_value = "text")]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
 }
 
 impl Config {

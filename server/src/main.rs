@@ -6,6 +6,7 @@
 mod assets;
 mod commands;
 mod config;
+mod monitoring;
 mod pages;
 mod public_pages;
 
@@ -17,10 +18,11 @@ use std::time::Duration;
 use anyhow::Context;
 use axum::serve::ListenerExt;
 use clap::Parser;
-use config::Config;
+use config::{Config, LogFormat};
 use knotwork_api::Api;
 use knotwork_core::accounts::registration;
 use knotwork_core::jobs;
+use monitoring::Monitor;
 use tokio::net::TcpListener;
 use tracing_subscriber::prelude::*;
 
@@ -30,10 +32,11 @@ const GRACE: Duration = Duration::from_secs(5);
 #[tokio::main]
 async fn main() -> ExitCode {
     let mut config = Config::parse();
-    let log = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_target(false);
+    let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let log = match config.log_format {
+        LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => log.json().flatten_event(true).with_span_list(false).boxed(),
+    };
     tracing_subscriber::registry().with(log).with(config.log.clone()).init();
     let outcome = match config.command.take() {
         Some(command) => command.run(&config).await,
@@ -57,12 +60,20 @@ async fn serve(config: Config) -> anyhow::Result<()> {
             )
         })?;
     let core = config.open(listener.local_addr()?.port()).await?;
+    let _claim = core.claim_database().await?;
     let public_url = &core.public_url;
     if let Some((email, password)) = config.admin_email.zip(config.admin_password) {
         let seeded = registration::seed_admin(&core, email, password).await;
         seeded.context("cannot create the admin from ADMIN_EMAIL and ADMIN_PASSWORD")?;
     }
     any_spawner::Executor::init_tokio()?;
+    let monitor = Monitor::new(core.clone());
+    if let Some(address) = config.metrics_address {
+        let listener = TcpListener::bind(address).await;
+        let listener =
+            listener.with_context(|| format!("cannot listen on {address} for metrics"))?;
+        tokio::spawn(axum::serve(listener, monitor.clone().metrics()).into_future());
+    }
     jobs::start(&core);
     let stop = stop_signal()?;
 
@@ -75,7 +86,8 @@ async fn serve(config: Config) -> anyhow::Result<()> {
     }
     let api = Api { core: core.clone(), trust_proxy: config.trust_proxy.into() };
     let site = pages::router().merge(public_pages::router()).merge(assets::router());
-    let app = knotwork_api::router(api, site).into_make_service_with_connect_info::<SocketAddr>();
+    let app = monitor.watch(knotwork_api::router(api, site.merge(monitoring::readiness())));
+    let app = app.into_make_service_with_connect_info::<SocketAddr>();
     // A keystroke should not wait for the next one. Without this it is only slower.
     let listener = listener.tap_io(|socket| _ = socket.set_nodelay(true));
     let server =

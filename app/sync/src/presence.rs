@@ -60,6 +60,10 @@ struct HeldState {
 const MAX_STATE_BYTES: usize = 4096;
 const MAX_STATES_PER_SEAT: usize = 4;
 const REMOVED: &str = "null";
+/// Holds the states that another server's seats announced.
+const MIRRORED: u64 = u64::MAX;
+/// Holds those of them that have not been renewed since the last sweep.
+const SILENT: u64 = u64::MAX - 1;
 
 impl Roster {
     /// Records what `seat` announced, and returns the accepted part to relay.
@@ -108,6 +112,42 @@ impl Roster {
             clock: *clock,
             json,
         })))
+    }
+
+    /// Records what another server accepted, and returns the part that is news here.
+    pub fn mirror(&mut self, update: &[u8]) -> Result<Option<Vec<u8>>, Malformed> {
+        let mut entries = decode(update)?;
+        entries.retain(|&Entry { client, clock, json }| {
+            let held = self.states.get(&client);
+            if json == REMOVED {
+                // Someone who has moved to this server is still here.
+                let is_gone = held.is_some_and(|held| held.seat >= SILENT && clock >= held.clock);
+                return is_gone && self.states.remove(&client).is_some();
+            }
+            let is_news = held.is_none_or(|held| clock > held.clock);
+            if is_news {
+                let state: Value = serde_json::from_str(json).unwrap_or_default();
+                let person = state["user"]["id"].as_str().unwrap_or_default().to_owned();
+                self.states
+                    .insert(client, HeldState { seat: MIRRORED, person, clock, json: json.into() });
+            }
+            is_news
+        });
+        Ok(encode(entries))
+    }
+
+    /// Forgets mirrored states that have not been renewed since the last call.
+    pub fn forget_silent_mirrors(&mut self) -> Option<Vec<u8>> {
+        let removal = self.leave(SILENT);
+        let mirrored = self.states.values_mut().filter(|held| held.seat == MIRRORED);
+        mirrored.for_each(|held| held.seat = SILENT);
+        removal
+    }
+
+    /// An update for each state that is not mirrored.
+    pub fn each_seated(&self) -> impl Iterator<Item = Vec<u8>> {
+        let seated = self.states.iter().filter(|(_, held)| held.seat < SILENT);
+        seated.filter_map(|state| encode([entry(state)]))
     }
 
     /// Records or renews an assistant's state, and returns it to relay.
@@ -216,6 +256,29 @@ mod tests {
         let mut roster = Roster::default();
         assert_eq!(announce(&mut roster, 1, "owner", 1).as_deref(), Some("owner"));
         assert_eq!(announce(&mut roster, 2, "guest", 2), None);
+    }
+
+    #[test]
+    fn a_mirrored_state_lasts_while_it_is_renewed() {
+        let (mut there, mut here) = (Roster::default(), Roster::default());
+        for clock in 1..4 {
+            announce(&mut there, 1, "owner", clock);
+            assert!(here.mirror(&there.everyone().unwrap()).unwrap().is_some());
+            assert_eq!(here.forget_silent_mirrors(), None);
+        }
+        assert_eq!(here.each_seated().count(), 0);
+        assert_eq!(here.forget_silent_mirrors(), there.leave(1));
+    }
+
+    #[test]
+    fn a_person_who_moved_here_outlasts_their_removal_there() {
+        let (mut there, mut here) = (Roster::default(), Roster::default());
+        announce(&mut there, 1, "owner", 1);
+        here.mirror(&there.everyone().unwrap()).unwrap();
+        assert_eq!(announce(&mut here, 1, "guest", 2), None);
+        assert!(announce(&mut here, 1, "owner", 2).is_some());
+        assert_eq!(here.mirror(&there.leave(1).unwrap()).unwrap(), None);
+        assert!(here.everyone().is_some());
     }
 
     #[test]

@@ -209,7 +209,7 @@ impl ServerHandler for Server {
             .api
             .core
             .tasks
-            .spawn(calling)
+            .spawn(tracing::Instrument::in_current_span(calling))
             .await
             .map_err(|_| ErrorData::internal_error("The tool failed.", None))?;
         Ok(match outcome {

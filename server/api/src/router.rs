@@ -68,14 +68,12 @@ impl Routes {
         let filter =
             method.parse::<Method>().ok().and_then(|method| MethodFilter::try_from(method).ok());
         let serve = async move |State(api): State<Api>, request: Request| {
-            // The template is logged, since a path can hold a token.
-            let span = tracing::info_span!("request", method, path);
             // In a task of its own, a client that hangs up cannot stop an operation between its
             // commit and what must follow, such as closing revoked sockets.
             let sent = Sent::in_headers(request.headers());
             let operation =
                 handler(api.clone(), request).map(|outcome| outcome.map_err(ApiError::from));
-            let outcome = api.core.tasks.spawn(operation.instrument(span)).await;
+            let outcome = api.core.tasks.spawn(operation.in_current_span()).await;
             let outcome = outcome.unwrap_or_else(|_panic| Err(Code::Internal.into()));
             outcome.unwrap_or_else(|error| refuse(&api, sent, error))
         };

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Context as _;
-use knotwork_model::time::Timestamp;
+use knotwork_model::time::{SECOND, Timestamp};
 use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
 use reqwest::redirect::Policy;
@@ -18,6 +18,7 @@ use crate::accounts::resets::Rescues;
 use crate::accounts::{Activity, Hasher};
 use crate::archive::export::Exports;
 use crate::archive::import::Imports;
+use crate::cluster::{self, Cluster};
 use crate::db::Db;
 use crate::diagrams::Diagrams;
 use crate::events::Bus;
@@ -26,7 +27,7 @@ use crate::rates::Rates;
 use crate::secret::Secret;
 use crate::site::limits::Limits;
 use crate::workers::Workers;
-use crate::{Result, World, live, site};
+use crate::{Result, World, jobs, live, site};
 
 pub(crate) const UPLOADS_FOLDER: &str = "uploads";
 
@@ -49,6 +50,7 @@ pub struct Core(Arc<Shared>);
 
 pub struct Shared {
     pub(crate) db: Db,
+    pub(crate) cluster: Cluster,
     pub(crate) files: Arc<dyn ObjectStore>,
     pub(crate) world: Arc<dyn World>,
     pub(crate) secret: Secret,
@@ -82,8 +84,10 @@ impl Core {
         let uploads = options.data_dir.join(UPLOADS_FOLDER);
         std::fs::create_dir_all(&uploads)
             .with_context(|| format!("cannot create {}", uploads.display()))?;
+        let db = Db::open(options.database_url.as_deref(), &options.data_dir).await?;
         let core = Self(Arc::new(Shared {
-            db: Db::open(options.database_url.as_deref(), &options.data_dir).await?,
+            cluster: Cluster::new(u64::from_le_bytes(options.world.random()), db.is_shareable()),
+            db,
             files: Arc::new(LocalFileSystem::new_with_prefix(uploads)?.with_fsync(true)),
             world: options.world,
             secret: Secret::new(&options.app_secret),
@@ -109,7 +113,20 @@ impl Core {
         site::initialize(&core).await?;
         site::limits::load(&core).await?;
         core.tasks.spawn(live::commit_continuously(core.clone()));
+        core.tasks.spawn(cluster::send_continuously(core.clone()));
         Ok(core)
+    }
+
+    /// Call before serving, and hold the result. It fails if another server has this SQLite file.
+    pub async fn claim_database(&self) -> anyhow::Result<Option<std::fs::File>> {
+        self.db.claim().await
+    }
+
+    /// Whether requests should be sent here.
+    pub async fn is_ready(&self) -> bool {
+        let mut conn = self.db.reader();
+        let answer = tokio::time::timeout(2 * SECOND, sql!("SELECT 1 FROM site").run(&mut conn));
+        matches!(answer.await, Ok(Ok(_))) && !self.stopping.is_cancelled()
     }
 
     /// Waits for sockets and jobs, stores what is pending, and closes the database.
@@ -118,6 +135,7 @@ impl Core {
         self.tasks.close();
         let finished = tokio::time::timeout(patience, self.tasks.wait()).await.is_ok();
         live::settle(self).await?;
+        jobs::log_failure("notifying the other servers", cluster::send_waiting(self).await);
         if finished {
             self.db.close().await;
         }

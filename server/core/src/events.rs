@@ -8,10 +8,22 @@ use knotwork_model::time::MINUTE;
 use tokio::sync::broadcast;
 use tokio::time::{Instant, timeout_at};
 
+use crate::cluster::Notice;
 use crate::db::Conn;
 use crate::{Actor, Core, Result, accounts, spaces};
 
-pub(crate) struct Bus(broadcast::Sender<(Arc<[SpaceId]>, Change)>);
+/// `None` is everyone.
+type Audience = Option<Arc<[SpaceId]>>;
+
+pub(crate) struct Bus(broadcast::Sender<(Audience, Change)>);
+
+impl Bus {
+    /// Reaches only the tabs on this server.
+    pub fn send(&self, audience: Audience, change: Change) {
+        // It fails only when nobody is listening.
+        _ = self.0.send((audience, change));
+    }
+}
 
 impl Default for Bus {
     fn default() -> Self {
@@ -22,12 +34,13 @@ impl Default for Bus {
 impl Core {
     /// Call after the commit. A person's own space reaches them, and a group's its members.
     pub(crate) fn publish(&self, audience: impl IntoIterator<Item = SpaceId>, change: Change) {
-        // It fails only when nobody is listening.
-        _ = self.events.0.send((audience.into_iter().collect(), change));
+        let audience = Vec::from_iter(audience);
+        self.events.send(Some(audience[..].into()), change);
+        self.cluster.tell(Notice::Changed(audience, change));
     }
 
     pub(crate) fn has_listeners(&self) -> bool {
-        self.events.0.receiver_count() > 0
+        self.events.0.receiver_count() > 0 || self.cluster.is_possible()
     }
 
     /// Tells everyone who can see the note.
@@ -54,7 +67,7 @@ pub struct Subscription {
     spaces: Vec<SpaceId>,
     /// When to see whether the session has expired.
     recheck_at: Instant,
-    changes: broadcast::Receiver<(Arc<[SpaceId]>, Change)>,
+    changes: broadcast::Receiver<(Audience, Change)>,
 }
 
 pub async fn subscribe(core: Core, actor: Actor) -> Result<Subscription> {
@@ -72,7 +85,9 @@ impl Subscription {
                 received = timeout_at(self.recheck_at, self.changes.recv()) => received,
             };
             let change = match received {
-                Ok(Ok((audience, _))) if !audience.iter().any(|id| self.spaces.contains(id)) => {
+                Ok(Ok((Some(audience), _)))
+                    if !audience.iter().any(|id| self.spaces.contains(id)) =>
+                {
                     continue;
                 }
                 Ok(Ok((_, change))) => Some(change),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use knotwork_model::time::{HOUR, SECOND};
 
+use crate::cluster::{self, Notice};
 use crate::{
     Core, Result, accounts, attachments, backup, connections, live, search, trash, versions,
 };
@@ -20,11 +21,28 @@ pub fn start(core: &Core) {
     });
     repeat(core, 30 * SECOND, |core| async move { run_frequent(&core).await });
     repeat(core, HOUR, |core| async move { run_hourly(&core).await });
+    if core.cluster.is_possible() {
+        keep_in_step(core);
+    }
+}
+
+fn keep_in_step(core: &Core) {
+    core.tasks.spawn(cluster::listen(core.clone()));
+    repeat(core, cluster::HEARTBEAT, |core| async move { core.cluster.tell(Notice::Alive) });
+    repeat(core, cluster::HEARTBEAT, |core| async move {
+        log_failure("following open notes", live::elsewhere::follow_all(&core).await);
+    });
+    repeat(core, 30 * SECOND, |core| async move {
+        if core.cluster.has_company() {
+            live::elsewhere::forget_the_silent(&core).await;
+            log_failure("following the other servers", cluster::look_again(&core).await);
+        }
+    });
 }
 
 pub async fn run_frequent(core: &Core) {
     core.rates.forget_ended(core.now());
-    live::recheck(core, live::Seats::Expired).await;
+    live::recheck_here(core, live::Seats::Expired).await;
     log_failure("saving versions", versions::automatic::save_due(core).await);
     log_failure("deleting unused files", attachments::delete_orphans(core).await);
 }

@@ -12,6 +12,7 @@ pub mod ai;
 pub mod archive;
 pub mod attachments;
 pub mod backup;
+mod cluster;
 pub mod connections;
 mod context;
 pub mod diagrams;

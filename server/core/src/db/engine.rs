@@ -1,11 +1,13 @@
 //! Connecting, migrating, locking and the search index: the parts that depend on the engine.
 
+use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
+use sqlx::postgres::PgListener;
 use sqlx::{AnyPool, SqlSafeStr};
 use url::Url;
 
@@ -14,6 +16,7 @@ use crate::Result;
 
 pub(crate) struct Db {
     engine: Engine,
+    url: String,
     readers: AnyPool,
     /// On SQLite a single connection, so that writers queue here instead of polling a lock.
     writers: AnyPool,
@@ -29,6 +32,8 @@ enum Engine {
 const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
                              PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216";
 const SQLITE_READER: &str = "PRAGMA query_only = ON";
+/// Sites in different schemas of one database do not hear each other.
+const CHANNEL: &str = "'knotwork_' || md5(current_schema())";
 
 impl Db {
     pub async fn open(url: Option<&str>, data_dir: &Path) -> anyhow::Result<Self> {
@@ -49,16 +54,52 @@ impl Db {
                 let url = format!("{url}{separator}mode=rwc");
                 let writers = sqlite_pool(&url, 1, SQLITE_WRITER).await?;
                 let readers = sqlite_pool(&url, 4, SQLITE_READER).await?;
-                Self { engine: Engine::Sqlite, readers, writers }
+                Self { engine: Engine::Sqlite, url, readers, writers }
             }
             Some("postgres" | "postgresql") => {
                 // Two pools, so that a transaction never waits for a connection that others
                 // hold while they wait for its locks.
                 let (readers, writers) = (postgres_pool(&url).await?, postgres_pool(&url).await?);
-                Self { engine: Engine::Postgres, readers, writers }
+                Self { engine: Engine::Postgres, url, readers, writers }
             }
             _ => bail!("DATABASE_URL must start with sqlite: or postgres://"),
         })
+    }
+
+    /// Whether several servers can use it, with `notify` and `listen`.
+    pub fn is_shareable(&self) -> bool {
+        self.engine == Engine::Postgres
+    }
+
+    /// Keeps other servers off a database that cannot be shared, until the file is dropped.
+    pub async fn claim(&self) -> anyhow::Result<Option<File>> {
+        if self.is_shareable() {
+            return Ok(None);
+        }
+        let main = sql!("SELECT file FROM pragma_database_list WHERE name = 'main'");
+        let path: String = main.one(&mut self.reader()).await?;
+        // Not the database itself: closing any handle on that would drop SQLite's own locks.
+        let lock = File::create(format!("{path}-server"))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => bail!(
+                "another Knotwork server is using {path}; stop it, or use PostgreSQL to run several"
+            ),
+            locked => Ok(locked.map(|()| Some(lock))?),
+        }
+    }
+
+    pub async fn notify(&self, payload: &str) -> Result<()> {
+        sql!("SELECT 1 FROM pg_notify({CHANNEL}, $1)", payload)
+            .run(&mut self.reader())
+            .await
+            .map(drop)
+    }
+
+    pub async fn listen(&self) -> Result<PgListener> {
+        let channel: String = sql!("SELECT {CHANNEL}").one(&mut self.reader()).await?;
+        let mut listener = PgListener::connect(&self.url).await?;
+        listener.listen(&channel).await?;
+        Ok(listener)
     }
 
     pub fn migrations(&self) -> usize {

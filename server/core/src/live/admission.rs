@@ -15,6 +15,7 @@ use super::room::Room;
 use super::state::Seat;
 use super::{Hangup, Outbox, rooms};
 use crate::accounts::sessions;
+use crate::cluster::Notice;
 use crate::notes::access;
 use crate::rates::Budget;
 use crate::{Actor, Core, Error, Result};
@@ -106,6 +107,9 @@ pub(super) async fn enter(
     let (id, address, outbox) = (core.rooms.new_seat_id(), address.to_owned(), outbox.clone());
     state.sit(Seat { id, address, outbox, actor, editable, synced: false, deferred: 0 });
     drop(state);
+    if core.cluster.has_company() {
+        core.cluster.tell(Notice::Entered(note));
+    }
     if core.rooms.access_changes.load(Ordering::SeqCst) != changes_before {
         recheck_room(core, &room, |seat| seat.id == id).await;
     }
@@ -117,19 +121,29 @@ pub(crate) enum Seats<'a> {
     Of(&'a [UserId]),
     /// Those whose session has run out.
     Expired,
+    All,
 }
 
 /// Call after committing anything that can change who may see or edit a note.
 pub(crate) async fn recheck(core: &Core, seats: Seats<'_>) {
+    core.cluster.tell(match seats {
+        Seats::In(notes) => Notice::AccessTo(notes.into()),
+        Seats::Of(users) => Notice::AccessOf(users.into()),
+        Seats::Expired | Seats::All => Notice::Everything,
+    });
+    recheck_here(core, seats).await;
+}
+
+pub(crate) async fn recheck_here(core: &Core, seats: Seats<'_>) {
     core.rooms.access_changes.fetch_add(1, Ordering::SeqCst);
     let rooms = match seats {
         Seats::In(notes) => notes.iter().filter_map(|&id| core.rooms.find(id)).collect(),
-        Seats::Of(_) | Seats::Expired => core.rooms.all(),
+        Seats::Of(_) | Seats::Expired | Seats::All => core.rooms.all(),
     };
     let now = core.now();
     for room in rooms {
         recheck_room(core, &room, |seat| match seats {
-            Seats::In(_) => true,
+            Seats::In(_) | Seats::All => true,
             Seats::Of(users) => users.contains(&seat.actor.id()),
             Seats::Expired => seat.actor.session_ends_at <= now,
         })

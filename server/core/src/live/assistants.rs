@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use knotwork_model::id::NoteId;
 use knotwork_model::time::Timestamp;
-use knotwork_sync::{AssistantState, CharId, Message};
+use knotwork_sync::{AssistantState, CharId};
 
 use super::state::State;
 use crate::{Actor, Core};
@@ -69,7 +69,7 @@ impl State {
             stays
         });
         for update in updates {
-            self.relay(Message::Awareness(&update), None);
+            self.show(&update);
         }
     }
 }

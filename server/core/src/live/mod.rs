@@ -7,6 +7,7 @@ mod assistants;
 mod commit;
 mod connection;
 mod derive;
+pub(crate) mod elsewhere;
 mod log;
 mod outbox;
 pub mod polled;
@@ -16,14 +17,15 @@ mod state;
 mod writer;
 
 pub use admission::issue_token;
-pub(crate) use admission::{Seats, recheck};
+pub(crate) use admission::{Seats, recheck, recheck_here};
 pub(crate) use assistants::show_assistant;
 pub(crate) use commit::commit_continuously;
 pub use connection::{Connection, Hangup};
 pub(crate) use derive::derive_leftovers;
 pub use outbox::{Outbox, Wire};
+pub use rooms::{Load, load, open_notes, tend};
 pub(crate) use rooms::{
-    Rooms, announce_links, derive_overdue, peek, read, settle, settle_notes, text,
+    Rooms, announce_links, announce_links_here, derive_overdue, peek, read, settle, settle_notes,
+    text,
 };
-pub use rooms::{open_notes, tend};
 pub(crate) use writer::Writer;

@@ -32,7 +32,7 @@ type Expulsion = &'static str;
 
 impl Room {
     pub fn new(core: &Core, id: NoteId) -> Self {
-        let state = State::new(id.to_string(), core.new_client_id(), core.now());
+        let state = State::new(id, core.cluster.clone(), core.new_client_id(), core.now());
         Self { id, journal: Arc::default(), state: Arc::new(Mutex::new(state)) }
     }
 
@@ -122,7 +122,7 @@ fn handle(core: &Core, state: &mut State, id: u64, message: Message) -> Result<(
         Message::Awareness(update) => {
             let accepted = state.roster.announce(id, &seat.identity(), update);
             if let Some(accepted) = accepted.or(Err(reason::BAD_MESSAGE))? {
-                state.relay(Message::Awareness(&accepted), None);
+                state.show(&accepted);
             }
         }
         Message::QueryAwareness => {

@@ -15,6 +15,7 @@ use tokio::sync::{Notify, OwnedMutexGuard};
 use super::room::Room;
 use super::state::State;
 use super::{commit, derive, log, polled};
+use crate::cluster::Notice;
 use crate::jobs::log_failure;
 use crate::{Core, Result};
 
@@ -71,7 +72,8 @@ impl Rooms {
 pub(super) async fn open(core: &Core, id: NoteId) -> Result<(Arc<Room>, OwnedMutexGuard<State>)> {
     let room = core.rooms.room(core, id);
     let mut state = room.state.clone().lock_owned().await;
-    if !state.loaded {
+    // What another server has just acknowledged must be read here, before its notice arrives.
+    if !state.loaded || core.cluster.has_company() {
         room.catch_up(core, &mut state).await?;
     }
     state.used_at = core.now();
@@ -101,6 +103,26 @@ pub(crate) async fn peek(core: &Core, id: NoteId) -> Result<(String, i64)> {
 /// How many notes are in memory.
 pub fn open_notes(core: &Core) -> usize {
     core.rooms.open.lock().len()
+}
+
+#[derive(Default)]
+pub struct Load {
+    pub notes: usize,
+    pub bytes: usize,
+    pub seats: usize,
+    pub unstored: usize,
+}
+
+pub async fn load(core: &Core) -> Load {
+    let mut load = Load::default();
+    for room in core.rooms.all() {
+        let state = room.state.lock().await;
+        load.notes += 1;
+        load.bytes += state.size();
+        load.seats += state.seats.len();
+        load.unstored += state.pending.len();
+    }
+    load
 }
 
 /// Derives what is due, compacts long logs, and evicts idle notes. One failure stops no other.
@@ -172,6 +194,13 @@ pub(crate) async fn settle(core: &Core) -> Result<()> {
 
 /// Tells the tabs that have these notes open to fetch their links again.
 pub(crate) async fn announce_links(core: &Core, notes: &[NoteId]) {
+    if !notes.is_empty() {
+        core.cluster.tell(Notice::Links(notes.into()));
+    }
+    announce_links_here(core, notes).await;
+}
+
+pub(crate) async fn announce_links_here(core: &Core, notes: &[NoteId]) {
     for room in notes.iter().filter_map(|&id| core.rooms.find(id)) {
         room.state.lock().await.relay(Message::Stateless(notice::LINKS_CHANGED), None);
     }

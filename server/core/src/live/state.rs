@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use bytes::Bytes;
-use knotwork_model::id::{ConnectionId, UserId};
+use knotwork_model::id::{ConnectionId, NoteId, UserId};
 use knotwork_model::time::Timestamp;
 use knotwork_sync::{Identity, Message, NoteDoc, Roster, notice, reason};
 
@@ -11,8 +11,11 @@ use super::assistants::Assistant;
 use super::log::Entry;
 use super::{Hangup, Outbox};
 use crate::Actor;
+use crate::cluster::{Cluster, Notice};
 
 pub(super) struct State {
+    pub note: NoteId,
+    pub cluster: Cluster,
     /// The address that most seats use: the note's id.
     address: String,
     pub doc: NoteDoc,
@@ -63,9 +66,11 @@ struct Status {
 }
 
 impl State {
-    pub fn new(address: String, client_id: u64, now: Timestamp) -> Self {
+    pub fn new(note: NoteId, cluster: Cluster, client_id: u64, now: Timestamp) -> Self {
         Self {
-            address,
+            note,
+            cluster,
+            address: note.to_string(),
             doc: NoteDoc::new(client_id),
             loaded: false,
             seq: 0,
@@ -111,7 +116,7 @@ impl State {
             }
         }
         if let Some(removal) = self.roster.leave(id) {
-            self.relay(Message::Awareness(&removal), None);
+            self.show(&removal);
         }
     }
 
@@ -126,7 +131,10 @@ impl State {
     /// Drops a document that may be unsound. Each tab syncs again, and sends what was pending.
     pub fn forget(&mut self) {
         self.seats.iter().for_each(|seat| seat.outbox.hang_up(Hangup::Resync));
-        *self = Self { queued: self.queued, ..Self::new(self.address.clone(), 0, self.used_at) };
+        *self = Self {
+            queued: self.queued,
+            ..Self::new(self.note, self.cluster.clone(), 0, self.used_at)
+        };
     }
 
     pub fn relay(&self, message: Message, except: Option<u64>) {
@@ -154,6 +162,7 @@ impl State {
 
     /// Call when the first `count` pending entries are on disk.
     pub fn committed(&mut self, count: usize) {
+        self.cluster.tell(Notice::Edited(self.note));
         let oldest = self.pending.drain(..count.min(self.pending.len())).next();
         self.statuses
             .iter_mut()

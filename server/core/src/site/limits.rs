@@ -9,6 +9,7 @@ use parking_lot::RwLock;
 use strum::VariantArray;
 
 use crate::accounts::read_person;
+use crate::cluster::Notice;
 use crate::db::{Conn, FromRow, Row};
 use crate::error::ensure;
 use crate::{Admin, Core, Result};
@@ -77,6 +78,7 @@ pub async fn change(core: &Core, admin: &Admin, change: LimitsChange) -> Result<
         entry.run(&mut tx).await?;
     }
     tx.commit().await?;
+    core.cluster.tell(Notice::Limits);
     load(core).await?;
     get(core, admin).await
 }
