@@ -34,7 +34,9 @@ pub use parse::{Events, FrontMatter, OPTIONS, Source, body_start, front_matter};
 pub use paste::from_html;
 pub use paste::{from_cells, from_plain, from_tsv};
 pub use pulldown_cmark;
-pub use render::{Resolver, Unresolved, WikilinkTarget, heading_anchor, render};
+pub use render::{
+    Heading, Resolver, Unresolved, WikilinkTarget, heading_anchor, render, render_with_headings,
+};
 pub use seams::{replace_blocks, replace_in_lines};
 pub use text::{fingerprint, normalize, public_text, summary};
 pub use url::{is_safe_image, is_safe_link, upload_id};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Tag, TagEnd};
 
-use super::{Renderer, Table};
+use super::{Heading, Renderer, Table};
 use crate::callout::{Callout, callout_head};
 use crate::highlight::Language;
 use crate::html::escape_into;
@@ -97,18 +97,30 @@ impl<'a> Renderer<'a> {
     fn heading(&mut self, level: HeadingLevel) {
         const CLOSING: [&str; 6] =
             ["</h1>\n", "</h2>\n", "</h3>\n", "</h4>\n", "</h5>\n", "</h6>\n"];
+        let is_outermost = self.open.len() == self.raw_depth;
         self.start_directed_tag(&level.to_string());
         let id_at = self.out.len();
         self.open(">", CLOSING[level as usize - 1]);
         self.heading_text = Some(String::new());
         self.rest_of_line(false);
-        let mut anchor = heading_anchor(&self.heading_text.take().unwrap_or_default());
-        let earlier =
-            *self.anchors.entry(anchor.clone()).and_modify(|uses| *uses += 1).or_default();
-        if earlier > 0 {
-            anchor = format!("{anchor}-{earlier}");
-        }
+        let text = self.heading_text.take().unwrap_or_default().trim().to_owned();
+        let anchor = self.unused_anchor(heading_anchor(&text));
         self.out.insert_str(id_at, &format!(" id=\"{anchor}\""));
+        if is_outermost {
+            self.headings.push(Heading { level: level as u8, text, anchor });
+        }
+    }
+
+    /// A numbered anchor can clash too, with a heading that ends in that number.
+    fn unused_anchor(&mut self, wanted: String) -> String {
+        let mut anchor = wanted.clone();
+        while self.anchors.contains_key(&anchor) {
+            let repeats = self.anchors.entry(wanted.clone()).or_default();
+            *repeats += 1;
+            anchor = format!("{wanted}-{repeats}");
+        }
+        self.anchors.insert(anchor.clone(), 0);
+        anchor
     }
 
     /// Writes inline tokens until their block ends, or with `to_break`, their line.

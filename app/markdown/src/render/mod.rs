@@ -25,6 +25,18 @@ use crate::text::plain_text;
 
 /// The note as HTML that is safe to show, to be placed in an element of class `prose`.
 pub fn render(text: &str, resolver: &dyn Resolver) -> String {
+    render_with_headings(text, resolver).0
+}
+
+/// A heading outside any list, quote or column, with the `id` that it was given.
+pub struct Heading {
+    pub level: u8,
+    pub text: String,
+    pub anchor: String,
+}
+
+/// As `render`, with what a table of contents needs.
+pub fn render_with_headings(text: &str, resolver: &dyn Resolver) -> (String, Vec<Heading>) {
     let source = Source::note(text);
     let mut renderer = Renderer {
         text,
@@ -37,6 +49,7 @@ pub fn render(text: &str, resolver: &dyn Resolver) -> String {
         sets_direction: false,
         heading_text: None,
         anchors: BTreeMap::new(),
+        headings: Vec::new(),
         table: Table::default(),
         footnotes: Footnotes::default(),
     };
@@ -48,7 +61,7 @@ pub fn render(text: &str, resolver: &dyn Resolver) -> String {
     }
     renderer.close_down_to(0);
     renderer.footnotes.write_list(&mut renderer.out);
-    renderer.out
+    (renderer.out, renderer.headings)
 }
 
 struct Renderer<'a> {
@@ -66,8 +79,9 @@ struct Renderer<'a> {
     sets_direction: bool,
     /// The plain text of the heading being written.
     heading_text: Option<String>,
-    /// How often each heading anchor has been used.
+    /// How often each heading anchor has been repeated.
     anchors: BTreeMap<String, usize>,
+    headings: Vec<Heading>,
     table: Table,
     footnotes: Footnotes,
 }

@@ -1,4 +1,6 @@
-use knotwork_markdown::{Resolver, Unresolved, WikilinkTarget, mathml, render};
+use knotwork_markdown::{
+    Resolver, Unresolved, WikilinkTarget, mathml, render, render_with_headings,
+};
 
 /// Compares without line ends and the attributes that every block, link or image has.
 #[track_caller]
@@ -83,6 +85,13 @@ fn alerts_and_callouts() {
         "> [!faq]-\n> - a",
         "<details class='callout callout-warning'><summary class='callout-title'><bdi>Faq</bdi></summary><ul><li>a</li></ul></details>",
     );
+}
+
+#[test]
+fn the_contents_lead_to_their_own_headings() {
+    let (_, headings) = render_with_headings("# A\n> # A\n\n# A 2\n# *A*", &Unresolved);
+    let entries = Vec::from_iter(headings.iter().map(|entry| (&*entry.text, &*entry.anchor)));
+    assert_eq!(entries, [("A", "h-a"), ("A 2", "h-a-2"), ("A", "h-a-3")]);
 }
 
 #[test]

@@ -57,12 +57,12 @@ pub async fn render(core: &Core, reader: &str, address: &Address) -> Result<Page
         targets: targets(core, id).await?,
         diagrams: Pictures::draw(core, &text).await?,
     };
-    core.compute(text.len(), move || Page {
-        title,
-        summary: markdown::summary(&text, 200),
-        width,
-        contents: contents(&text),
-        html: markdown::render(&text, &resolver),
+    core.compute(text.len(), move || {
+        let (html, headings) = markdown::render_with_headings(&text, &resolver);
+        let entry = |markdown::Heading { level, text, anchor }| Heading { level, text, anchor };
+        let contents =
+            headings.into_iter().filter(|heading| heading.level <= 3).map(entry).collect();
+        Page { title, summary: markdown::summary(&text, 200), width, contents, html }
     })
     .await
 }
@@ -121,24 +121,6 @@ async fn targets(core: &Core, id: NoteId) -> Result<HashMap<String, PublicTarget
         ))
     };
     targets.rows(&mut core.db.reader()).await?.iter().map(read).collect()
-}
-
-fn contents(text: &str) -> Vec<Heading> {
-    let mut uses = HashMap::new();
-    let heading = |section: markdown::Section| {
-        let anchor = markdown::heading_anchor(&section.heading);
-        let anchor = match *uses.entry(anchor.clone()).and_modify(|uses| *uses += 1).or_insert(0) {
-            0 => anchor,
-            earlier => format!("{anchor}-{earlier}"),
-        };
-        Heading { level: section.level, text: section.heading, anchor }
-    };
-    markdown::outline(text)
-        .into_iter()
-        .skip(1)
-        .map(heading)
-        .filter(|heading| heading.level <= 3)
-        .collect()
 }
 
 struct PublicResolver {
