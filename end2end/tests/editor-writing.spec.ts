@@ -49,6 +49,15 @@ test("the slash menu makes a table, which Tab and the controls edit", async ({ p
   await note.expectText("| b | c |\n| --- | --- |\n| 2 | 3 |");
 });
 
+test("Ctrl+End leaves a maths block that ends the note", async ({ page, admin }) => {
+  const note = await OpenNote.create(page, admin);
+  await note.type("$$\nx = 1");
+  await expect(note.content.locator("math")).toBeVisible();
+  await note.press("Control+End");
+  await note.type("\nafter");
+  await note.expectText("$$\nx = 1\n$$\nafter");
+});
+
 test("a click beside a cell's text puts the caret at that text", async ({ page, admin }) => {
   const note = await OpenNote.create(page, admin, "| wide header | other |\n| - | - |\n|  | b |\n");
   const cells = note.content.locator(".md-row").last().locator(".md-cell");

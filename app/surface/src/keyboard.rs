@@ -126,7 +126,7 @@ impl View {
                     return;
                 }
             }
-            chord => match shortcut(chord) {
+            chord => match shortcut(chord, self.keyboard.is_apple) {
                 Some(command) => drop(self.run(&command)),
                 None => return,
             },
@@ -216,7 +216,8 @@ impl View {
     }
 }
 
-fn shortcut(chord: &str) -> Option<Command> {
+fn shortcut(chord: &str, is_apple: bool) -> Option<Command> {
+    let selects = chord.contains("Shift-");
     Some(match chord {
         "Tab" | "Mod-]" => Command::Indent,
         "Shift-Tab" | "Mod-[" => Command::Outdent,
@@ -224,6 +225,12 @@ fn shortcut(chord: &str) -> Option<Command> {
         "Mod-Enter" => Command::ToggleTask,
         "Alt-ArrowUp" => Command::MoveLines(Backward),
         "Alt-ArrowDown" => Command::MoveLines(Forward),
+        "Mod-Home" | "Mod-Shift-Home" => Command::Jump { to: Backward, selects },
+        "Mod-End" | "Mod-Shift-End" => Command::Jump { to: Forward, selects },
+        "Mod-ArrowUp" | "Mod-Shift-ArrowUp" if is_apple => Command::Jump { to: Backward, selects },
+        "Mod-ArrowDown" | "Mod-Shift-ArrowDown" if is_apple => {
+            Command::Jump { to: Forward, selects }
+        }
         "Mod-a" => Command::SelectAll,
         "Mod-b" => Command::Toggle(Inline::Bold),
         "Mod-i" => Command::Toggle(Inline::Italic),

@@ -30,6 +30,11 @@ pub enum Command {
     Outdent,
     MoveLines(Direction),
     SelectAll,
+    /// To the note's start or end, which the browser does not reach if a widget is there.
+    Jump {
+        to: Direction,
+        selects: bool,
+    },
     Toggle(Inline),
     Link,
     /// Colours the selection, or clears the colour with `None`.
@@ -74,6 +79,11 @@ impl Command {
                 .or_else(|| lists::outdent(document, selection)),
             Self::MoveLines(direction) => blocks::move_lines(document, selection, *direction),
             Self::SelectAll => Some(Edit::select((0..document.text().len()).into())),
+            Self::Jump { to, selects } => {
+                let head = if *to == Direction::Forward { document.text().len() } else { 0 };
+                let anchor = if *selects { selection.anchor } else { head };
+                Some(Edit::select(Selection { anchor, head }))
+            }
             Self::Toggle(inline) => Some(inline::toggle(document, selection, *inline)),
             Self::Link => Some(inline::link(document, selection)),
             Self::Color(paint, color) => inline::color(document, selection, *paint, *color),
@@ -103,6 +113,12 @@ fn selected_lines(document: &Document, selection: Selection) -> Range<usize> {
 mod tests {
     use super::*;
     use crate::marked::check;
+
+    #[test]
+    fn a_jump_reaches_either_end() {
+        check(Command::Jump { to: crate::Direction::Backward, selects: false }, "a\n«b»", "‸a\nb");
+        check(Command::Jump { to: crate::Direction::Forward, selects: true }, "a‸\nb", "a«\nb»");
+    }
 
     #[test]
     fn select_all_covers_the_note() {
