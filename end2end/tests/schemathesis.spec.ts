@@ -69,6 +69,8 @@ for (const caller of ["an admin", "a token"]) {
       ["--generation-with-security-parameters", "false"],
       ["--suppress-health-check", "all"],
       ["--warnings", "off"],
+      // A poll waits for longer than Schemathesis does.
+      ["--exclude-name", "GET /api/collab/links/{id}"],
       ...LEFT_OUT.map((path) => ["--exclude-path", path]),
     ];
     const run = spawn(program, ["run", `${server.url}/api/openapi.json`, ...options.flat()], {

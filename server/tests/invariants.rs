@@ -65,6 +65,11 @@ fn the_browser_has_one_client() {
 }
 
 #[test]
+fn titles_are_read_during_the_render() {
+    check("app/ui/src", &["leptos_meta::Title"], &["components/title.rs"]);
+}
+
+#[test]
 fn the_date_and_randomness_are_passed_in() {
     check("server/core/src", &["SystemTime", "getrandom"], &["world.rs"]);
 }

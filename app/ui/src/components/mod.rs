@@ -8,6 +8,7 @@ mod loading;
 mod menu;
 mod people;
 mod text;
+mod title;
 mod toast;
 
 pub use confirm::Confirm;
@@ -18,4 +19,5 @@ pub use loading::{Empty, Remote};
 pub use menu::{MenuItem, Menus};
 pub use people::{Avatar, EmailField, editor_name};
 pub use text::{Clock, When, byte_size};
+pub use title::Title;
 pub use toast::Toasts;

@@ -6,13 +6,12 @@ use knotwork_model::notes::Note;
 use knotwork_model::public::PageWidth;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use leptos_meta::Title;
 
 use super::panel::Panel;
 use super::share::ShareDialog;
 use super::status::{Presence, SaveState, Trouble};
 use super::title::NoteTitle;
-use crate::components::{IconButton, MenuItem, Menus};
+use crate::components::{IconButton, MenuItem, Menus, Title};
 use crate::editor::NoteEditor;
 use crate::live::{LiveNote, Status};
 use crate::organize::Actions;

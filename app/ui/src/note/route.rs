@@ -7,13 +7,12 @@ use knotwork_model::error::{Code, Refusal};
 use knotwork_model::notes::Note;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
 use leptos_router::params::ParamsMap;
 
 use super::page::NotePage;
 use crate::app::FirstNote;
-use crate::components::Empty;
+use crate::components::{Empty, Title};
 use crate::organize::Actions;
 use crate::pages::TopBar;
 use crate::workspace::Workspace;

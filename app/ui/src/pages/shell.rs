@@ -2,12 +2,11 @@
 
 use icondata_lu::{LuCompass, LuPanelLeft};
 use leptos::prelude::*;
-use leptos_meta::Title;
 use leptos_router::components::Outlet;
 use leptos_router::hooks::use_location;
 
 use crate::browser::{self, on_window};
-use crate::components::{Empty, IconButton};
+use crate::components::{Empty, IconButton, Title};
 use crate::live;
 use crate::organize::{Actions, Dialogs};
 use crate::palette::Palette;

@@ -4,11 +4,10 @@ use knotwork_model::connections::{Consent, ConsentQuery, ConsentRequest, Decisio
 use knotwork_model::endpoints::{DecideConsent, GetConsentRequest};
 use knotwork_model::grants::{Grant, Level, Need};
 use leptos::prelude::*;
-use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 
 use super::access::{AccessFields, with_grant};
-use crate::components::{Form, Logo, Remote, Toggle};
+use crate::components::{Form, Logo, Remote, Title, Toggle};
 use crate::workspace::Workspace;
 use crate::{api, browser};
 

@@ -7,13 +7,12 @@ mod services;
 use knotwork_model::accounts::*;
 use knotwork_model::endpoints::*;
 use leptos::prelude::*;
-use leptos_meta::Title;
 use leptos_router::hooks::use_query_map;
 
 pub use self::passwords::{NewPasswordField, PasswordForm};
 use self::services::ServiceLinks;
 pub use self::services::{ReturnedError, ServiceIcon};
-use crate::components::{Field, Form, Icon, Logo, Remote};
+use crate::components::{Field, Form, Icon, Logo, Remote, Title};
 use crate::language::LanguageSelect;
 use crate::{api, browser};
 

@@ -14,7 +14,6 @@ use knotwork_model::folders::Folder;
 use knotwork_model::id::{FolderId, NoteId};
 use knotwork_model::threads::{Entry, Post, Timeline, TimelineQuery};
 use leptos::prelude::*;
-use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
 
 use self::composer::Composer;
@@ -22,7 +21,7 @@ use self::entry::{EntryView, PinnedNotes};
 use self::head::{Head, ThreadBar};
 use super::TopBar;
 use crate::api;
-use crate::components::{Empty, Remote};
+use crate::components::{Empty, Remote, Title};
 use crate::organize::Actions;
 use crate::workspace::{Workspace, folder_name};
 
