@@ -28,6 +28,11 @@ start_postgres() {
     export TEST_POSTGRES_URL=postgres://postgres:$password@127.0.0.1:$port/postgres
 }
 
+# restart_postgres MODE, where `fast` is an orderly stop and `immediate` a crash.
+restart_postgres() {
+    "${as_postgres[@]}" "$postgres_bin/pg_ctl" restart --pgdata data --log log --silent --wait --mode "$1"
+}
+
 stop_postgres() {
     "${as_postgres[@]}" "$postgres_bin/pg_ctl" stop --pgdata data --mode immediate --silent || true
     rm -rf "$postgres_dir"

@@ -18,6 +18,8 @@ export interface ServerOptions {
   /** Starts with no account, so that it prints a set-up link. */
   firstStart?: boolean;
   env?: Record<string, string>;
+  /** A command that is given the binary to run. */
+  wrapper?: string[];
 }
 
 export class Server extends ServerProcess {
@@ -26,8 +28,9 @@ export class Server extends ServerProcess {
     readonly dataDir: string,
     private readonly postgresName: string | undefined,
     env: Record<string, string>,
+    wrapper: string[] = [],
   ) {
-    super([required("KNOTWORK_BIN")], env, `${url}/healthz`);
+    super([...wrapper, required("KNOTWORK_BIN")], env, `${url}/healthz`);
   }
 
   static async launch(options: ServerOptions = {}): Promise<Server> {
@@ -36,7 +39,7 @@ export class Server extends ServerProcess {
     const dataDir = await mkdtemp(join(tmpdir(), "knotwork-"));
     const postgresName =
       options.database === "postgres" ? `test_${randomUUID().replaceAll("-", "")}` : undefined;
-    const server = new Server(url, dataDir, postgresName, {
+    const env = {
       HOST: "127.0.0.1",
       PORT: String(port),
       PUBLIC_URL: url,
@@ -44,7 +47,8 @@ export class Server extends ServerProcess {
       ...(postgresName && { DATABASE_URL: await createDatabase(postgresName) }),
       ...(!options.firstStart && { ADMIN_EMAIL, ADMIN_PASSWORD: PASSWORD }),
       ...options.env,
-    });
+    };
+    const server = new Server(url, dataDir, postgresName, env, options.wrapper);
     await server.start();
     return server;
   }

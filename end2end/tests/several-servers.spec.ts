@@ -3,10 +3,13 @@ import { Cable } from "../mocks/cable.ts";
 import { editor, openNote, typeAtEnd } from "../support/browser.ts";
 import { test as base, expect } from "../support/fixtures.ts";
 import { Peer } from "../support/peer.ts";
+import { Postgres } from "../support/postgres.ts";
 import { Random } from "../support/random.ts";
 import { Typing } from "../support/typing.ts";
 
 const test = base.extend({
+  serverOptions: { database: "postgres" },
+
   /** Starts another server, whose link to the database can be cut. */
   join: async ({ server }, use) => {
     const [nodes, peers] = [[], []];
@@ -30,51 +33,63 @@ const test = base.extend({
   },
 });
 
-test.use({ serverOptions: { database: "postgres" } });
-
-test("twenty typists on three servers converge through kills and lost databases", async ({
-  admin,
-  join,
-}) => {
-  test.slow();
-  const nodes = [await join(), await join(), await join()];
-  const ids = [(await admin.createNote()).id, (await admin.createNote()).id];
-  const peers = await Promise.all(
-    Array.from({ length: 20 }, (_, n) => nodes[n % 3].open(admin, ids[n % 2])),
-  );
-  const typing = new Typing(new Random(1), 400);
-  let isTyping = true;
-  const typists = peers.map((peer) => typing.typeWhile(peer, () => isTyping));
-  const everyoneIsAcknowledged = async () => {
-    const before = peers.map((peer) => peer.acknowledged);
-    const isPast = () => peers.every((peer, n) => peer.acknowledged > before[n]);
-    await expect.poll(isPast, { timeout: 60_000 }).toBe(true);
-  };
-  const stored = async () => (await Promise.all(ids.map((id) => admin.read(id)))).join("");
-
-  for (const { other } of nodes) {
-    await everyoneIsAcknowledged();
-    await other.stop("SIGKILL");
-    const acknowledged = typing.acknowledged();
-    expect([...(await stored())]).toEqual(expect.arrayContaining(acknowledged));
-    await other.start();
-  }
-  for (const cut of [nodes.slice(0, 1), nodes]) {
-    await everyoneIsAcknowledged();
-    cut.forEach(({ cable }) => cable.cut());
-    await sleep(2000);
-    cut.forEach(({ cable }) => cable.mend());
-  }
-  await everyoneIsAcknowledged();
-  isTyping = false;
-  await Promise.all(typists);
-  await Promise.all(peers.map((peer) => peer.saved()));
-
-  expect(typing.acknowledged()).toHaveLength(typing.count);
-  typing.expectKeptOnce(await stored());
-  for (const [n, peer] of peers.entries())
-    await expect.poll(() => peer.text.toString()).toBe(await admin.read(ids[n % 2]));
+const restartable = test.extend({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
+  postgres: async ({}, use) => {
+    const postgres = await Postgres.start();
+    await use(postgres);
+    await postgres.remove();
+  },
+  serverOptions: ({ postgres }, use) => use({ env: { DATABASE_URL: postgres.url } }),
 });
+
+restartable(
+  "twenty typists on three servers converge through kills, cuts and database restarts",
+  async ({ postgres, admin, join }) => {
+    test.slow();
+    const nodes = [await join(), await join(), await join()];
+    const ids = [(await admin.createNote()).id, (await admin.createNote()).id];
+    const peers = await Promise.all(
+      Array.from({ length: 20 }, (_, n) => nodes[n % 3].open(admin, ids[n % 2])),
+    );
+    const typing = new Typing(new Random(1), 400);
+    let isTyping = true;
+    const typists = peers.map((peer) => typing.typeWhile(peer, () => isTyping));
+    const everyoneIsAcknowledged = async () => {
+      const before = peers.map((peer) => peer.acknowledged);
+      const isPast = () => peers.every((peer, n) => peer.acknowledged > before[n]);
+      await expect.poll(isPast, { timeout: 60_000 }).toBe(true);
+    };
+    const stored = async () => (await Promise.all(ids.map((id) => admin.read(id)))).join("");
+
+    for (const { other } of nodes) {
+      await everyoneIsAcknowledged();
+      await other.stop("SIGKILL");
+      const acknowledged = typing.acknowledged();
+      expect([...(await stored())]).toEqual(expect.arrayContaining(acknowledged));
+      await other.start();
+    }
+    for (const cut of [nodes.slice(0, 1), nodes]) {
+      await everyoneIsAcknowledged();
+      cut.forEach(({ cable }) => cable.cut());
+      await sleep(2000);
+      cut.forEach(({ cable }) => cable.mend());
+    }
+    for (const mode of ["fast", "immediate"]) {
+      await everyoneIsAcknowledged();
+      await postgres.restart(mode);
+    }
+    await everyoneIsAcknowledged();
+    isTyping = false;
+    await Promise.all(typists);
+    await Promise.all(peers.map((peer) => peer.saved()));
+
+    expect(typing.acknowledged()).toHaveLength(typing.count);
+    typing.expectKeptOnce(await stored());
+    for (const [n, peer] of peers.entries())
+      await expect.poll(() => peer.text.toString()).toBe(await admin.read(ids[n % 2]));
+  },
+);
 
 test("unsharing on one server closes the socket on another", async ({ admin, join }) => {
   const [{ open }, { id }, guest] = [
