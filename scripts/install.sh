@@ -35,6 +35,14 @@ need_program() {
     has "$1" || apt_install "$2" || conda_install "$3" "$3" || fail "Install $1, then run this again."
 }
 
+# need_service PROGRAM CONDA_PACKAGE [APT_PACKAGE]
+# Like need_program, but apt comes last, since its packages start services for the whole machine.
+need_service() {
+    PATH=$PATH:/usr/sbin:$tools/$2/bin
+    has "$1" || conda_install "$2" "$2" || { [[ -n ${3:-} ]] && apt_install "$3"; } ||
+        fail "Install $2 or micromamba, then run this again."
+}
+
 need_rust() {
     has cc || apt_install build-essential || fail "Install a C compiler, then run this again."
     local from_conda=$tools/rust-$rust_version
