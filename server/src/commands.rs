@@ -109,8 +109,7 @@ async fn restore(config: &Config, file: PathBuf) -> Result<()> {
     config
         .create_data_dir()
         .with_context(|| format!("cannot create {}", config.data_dir.display()))?;
-    let taken_at =
-        backup::restore(file, config.data_dir.clone(), config.database_url.clone()).await?;
+    let taken_at = backup::restore(file, config.locations()).await?;
     println!("Restored the site as it was at {taken_at}. Everyone has to sign in again.");
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::net::SocketAddr;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
@@ -10,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use knotwork_api::TrustProxy;
 use knotwork_core::backup::SECRET_FILE;
-use knotwork_core::{Core, Options, SystemWorld, World};
+use knotwork_core::{Core, Locations, Options, SystemWorld, World};
 use tracing_subscriber::filter::Targets;
 use url::Url;
 
@@ -44,6 +45,10 @@ pub struct Config {
     #[arg(long, env, global = true, hide_env_values = true)]
     pub database_url: Option<String>,
 
+    /// s3://bucket/prefix for attachments and backups, with AWS_* [default: the data folder]
+    #[arg(long, env, global = true)]
+    storage_url: Option<Url>,
+
     /// The address that people open [default: http://localhost:PORT]
     #[arg(long, env)]
     public_url: Option<Url>,
@@ -67,6 +72,14 @@ pub struct Config {
     /// The largest note in bytes, which admins then cannot change
     #[arg(long, env, value_parser = clap::value_parser!(i64).range(1024..=256 << 20))]
     note_max_bytes: Option<i64>,
+
+    /// The most requests, event streams and sockets that may be connected at once
+    #[arg(long, env, default_value = "10000")]
+    pub max_connections: NonZeroU32,
+
+    /// The most open notes and event streams that one person may hold
+    #[arg(long, env, default_value = "500")]
+    max_connections_per_person: NonZeroU32,
 
     /// Accept passwords even while admins have turned password sign-in off
     #[arg(long, env, action = clap::ArgAction::Set, default_value_t = false)]
@@ -92,13 +105,21 @@ impl Config {
         let options = Options {
             public_url: self.public_url(port)?,
             app_secret: self.app_secret()?,
-            data_dir: self.data_dir.clone(),
-            database_url: self.database_url.clone(),
+            locations: self.locations(),
+            max_connections_per_person: self.max_connections_per_person.get() as usize,
             note_max_bytes: self.note_max_bytes,
             force_password_login: self.password_login_force_enable,
             world: Arc::new(SystemWorld),
         };
         Core::open(options).await
+    }
+
+    pub fn locations(&self) -> Locations {
+        Locations {
+            data_dir: self.data_dir.clone(),
+            database_url: self.database_url.clone(),
+            storage_url: self.storage_url.clone(),
+        }
     }
 
     fn public_url(&self, port: u16) -> Result<Url> {

@@ -11,12 +11,10 @@ mod pages;
 mod public_pages;
 
 use std::io::IsTerminal;
-use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use axum::serve::ListenerExt;
 use clap::Parser;
 use config::{Config, LogFormat};
 use knotwork_api::Api;
@@ -59,6 +57,7 @@ async fn serve(config: Config) -> anyhow::Result<()> {
                 config.host, config.port
             )
         })?;
+    let max_connections = make_room_for(config.max_connections.get().into())?;
     let core = config.open(listener.local_addr()?.port()).await?;
     let _claim = core.claim_database().await?;
     let public_url = &core.public_url;
@@ -87,20 +86,25 @@ async fn serve(config: Config) -> anyhow::Result<()> {
     let api = Api { core: core.clone(), trust_proxy: config.trust_proxy.into() };
     let site = pages::router().merge(public_pages::router()).merge(assets::router());
     let app = monitor.watch(knotwork_api::router(api, site.merge(monitoring::readiness())));
-    let app = app.into_make_service_with_connect_info::<SocketAddr>();
-    // A keystroke should not wait for the next one. Without this it is only slower.
-    let listener = listener.tap_io(|socket| _ = socket.set_nodelay(true));
-    let server =
-        axum::serve(listener, app).with_graceful_shutdown(core.stopping.clone().cancelled_owned());
-    let server = tokio::spawn(server.into_future());
-
-    stop.await;
-    tracing::info!("stopping");
-    core.stopping.cancel();
-    if tokio::time::timeout(GRACE, server).await.is_err() {
-        tracing::warn!("some requests did not finish in time");
-    }
+    let stop = async {
+        stop.await;
+        tracing::info!("stopping");
+        core.stopping.cancel();
+    };
+    tokio::join!(stop, knotwork_api::serve(&core, listener, app, max_connections));
     core.close(GRACE).await.context("some edits could not be stored; their tabs still hold them")
+}
+
+/// Raises the limit on open files, and returns how many of the connections it allows.
+fn make_room_for(connections: u64) -> anyhow::Result<usize> {
+    // For the database, attachments, and connections that are being refused.
+    const SPARE: u64 = 256;
+    let files = rlimit::increase_nofile_limit(2 * connections + SPARE)?;
+    let allowed = files.saturating_sub(SPARE).max(files / 2);
+    if allowed < connections {
+        tracing::warn!("the limit on open files leaves room for only {allowed} connections");
+    }
+    Ok(allowed.min(connections) as usize)
 }
 
 #[cfg(unix)]

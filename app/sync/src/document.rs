@@ -159,7 +159,7 @@ pub struct Reading {
 }
 
 /// Names one character for as long as it exists. A heading's first is its section id.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct CharId {
     pub client: u64,
     clock: u32,

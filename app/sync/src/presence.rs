@@ -144,10 +144,8 @@ impl Roster {
         removal
     }
 
-    /// An update for each state that is not mirrored.
-    pub fn each_seated(&self) -> impl Iterator<Item = Vec<u8>> {
-        let seated = self.states.iter().filter(|(_, held)| held.seat < SILENT);
-        seated.filter_map(|state| encode([entry(state)]))
+    pub fn announced_by(&self, seat: u64) -> Option<Vec<u8>> {
+        encode(self.held_by(seat))
     }
 
     /// Records or renews an assistant's state, and returns it to relay.
@@ -164,7 +162,7 @@ impl Roster {
         let clock = self.states.get(&client).map_or(1, |held| held.clock + 1);
         self.states
             .insert(client, HeldState { seat, person: id.clone(), clock, json: json.to_string() });
-        encode(self.held_by(seat))
+        self.announced_by(seat)
     }
 
     /// Forgets what `seat` announced, and returns the removal to relay.
@@ -266,7 +264,6 @@ mod tests {
             assert!(here.mirror(&there.everyone().unwrap()).unwrap().is_some());
             assert_eq!(here.forget_silent_mirrors(), None);
         }
-        assert_eq!(here.each_seated().count(), 0);
         assert_eq!(here.forget_silent_mirrors(), there.leave(1));
     }
 

@@ -18,6 +18,8 @@ pub mod reason {
     pub const REVOKED: &str = "knotebook:revoked";
     pub const NOTE_DELETED: &str = "knotebook:note-deleted";
     pub const NOTE_TOO_LARGE: &str = "knotebook:note-too-large";
+    pub const TOO_MANY_OPEN: &str = "knotwork:too-many-open";
+    pub const SERVER_FULL: &str = "knotwork:server-full";
     pub const CLIENT_CLOSED: &str = "provider_initiated";
     pub const BAD_MESSAGE: &str = "Reset Connection";
 }

@@ -24,7 +24,7 @@ export interface Subject {
 const PEOPLE = 4;
 
 export async function knotwork(): Promise<Subject> {
-  const server = await Server.launch();
+  const server = await Server.launch({ env: { MAX_CONNECTIONS_PER_PERSON: "2000" } });
   const admin = await server.admin();
   await admin.raiseRateLimits();
   const people = [admin];

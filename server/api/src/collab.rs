@@ -19,6 +19,7 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 
+use crate::listener::Slot;
 use crate::openapi::{Document, Operation};
 use crate::socket::{self, Socket, Writer};
 use crate::{Api, ApiError};
@@ -36,8 +37,10 @@ pub(crate) async fn upgrade(
     let response = create_response_with_body(&request, Body::empty)
         .or(Err(Code::InvalidBody.because("This address takes only a WebSocket.")))?;
     let largest = largest_frame(&api.core);
+    let slot = request.extensions().get::<Slot>().cloned();
     let (core, upgraded) = (api.core, hyper::upgrade::on(request));
     core.tasks.clone().spawn(async move {
+        let _slot = slot;
         let (socket, writer) = Box::pin(socket::open(upgraded.await.ok()?, largest)).await?;
         serve(core, socket, writer).await
     });

@@ -11,13 +11,7 @@ pub struct ApiError(pub Refusal);
 
 impl<E: Into<Error>> From<E> for ApiError {
     fn from(error: E) -> Self {
-        Self(match error.into() {
-            Error::Refused(refusal) => refusal,
-            error @ Error::Internal(_) => {
-                tracing::error!(%error, "a request failed");
-                Code::Internal.into()
-            }
-        })
+        Self(error.into().for_caller())
     }
 }
 

@@ -4,6 +4,7 @@ mod collab;
 mod error;
 mod files;
 mod guard;
+mod listener;
 mod mcp;
 mod oauth;
 mod openapi;
@@ -27,6 +28,7 @@ use axum::routing::{any, get};
 pub use error::{ApiError, matches_etag};
 use knotwork_core::Core;
 use knotwork_model::error::Code;
+pub use listener::serve;
 pub use proxy::TrustProxy;
 
 #[derive(Clone)]
@@ -41,12 +43,10 @@ pub fn router(api: Api, pages: Router<Api>) -> Router {
     routes::add_all(&mut routes);
     mcp::add(&mut routes, &api);
     v1::add(&mut routes);
-    oauth::describe(&mut routes.document);
-    collab::describe(&mut routes.document);
-    let (endpoints, document) = routes.finish();
-    let document = axum::Json(document);
-    endpoints
-        .route("/api/openapi.json", get(async move || document))
+    routes.describe(oauth::describe);
+    routes.describe(collab::describe);
+    routes
+        .finish()
         .route("/api/{*unknown}", any(async || ApiError::from(Code::NotFound)))
         .route("/collab", get(collab::upgrade))
         .method_not_allowed_fallback(async || ApiError::from(Code::MethodNotAllowed))

@@ -60,17 +60,19 @@ pub(crate) fn add(routes: &mut Routes, api: &Api) {
         for method in ["POST", "GET", "DELETE"] {
             routes.mount(method, address.path(), handler.clone(), refuse);
         }
-        let summary = "The MCP server: JSON-RPC over Streamable HTTP.";
-        let operation = Operation {
-            name,
-            summary,
-            method: "POST",
-            path: address.path(),
-            status: 200,
-            security,
-        };
-        let message = || Some(content(JSON, Default::default()));
-        routes.document.add(operation, Default::default(), message(), message());
+        routes.describe(move |document| {
+            let summary = "The MCP server: JSON-RPC over Streamable HTTP.";
+            let operation = Operation {
+                name,
+                summary,
+                method: "POST",
+                path: address.path(),
+                status: 200,
+                security: security.clone(),
+            };
+            let message = || Some(content(JSON, Default::default()));
+            document.add(operation, Default::default(), message(), message());
+        });
     }
 }
 

@@ -1,12 +1,14 @@
 //! Joins an endpoint to its handler and to the OpenAPI document, in one step.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use axum::extract::{Request, State};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodFilter, on};
+use axum::routing::{MethodFilter, get, on};
 use axum::{Json, Router};
+use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use knotwork_core::Result;
@@ -20,7 +22,7 @@ use crate::Api;
 use crate::error::{ApiError, status};
 use crate::guard::{Guard, Sent};
 use crate::openapi::Document;
-use crate::request::Call;
+use crate::request::{Call, JSON};
 
 /// `handle!(routes, |call| { Endpoint => result, … })` answers each endpoint with its JSON.
 macro_rules! handle {
@@ -34,8 +36,10 @@ macro_rules! handle {
 #[derive(Default)]
 pub(crate) struct Routes {
     router: Router<Api>,
-    pub document: Document,
+    descriptions: Vec<Description>,
 }
+
+type Description = Box<dyn Fn(&mut Document) + Send + Sync>;
 
 type Refuser = fn(&Api, Sent, ApiError) -> Response;
 type Handler = Arc<dyn Fn(Api, Request) -> BoxFuture<'static, Result<Response>> + Send + Sync>;
@@ -46,15 +50,27 @@ impl Routes {
         E: Endpoint<Caller: Guard, Query: JsonSchema, Body: JsonSchema, Response: JsonSchema>,
         F: Future<Output = Result<Response>> + Send + 'static,
     {
-        self.document.describe::<E>();
+        self.describe(Document::describe::<E>);
         let handler = move |api, request| {
             async move { handler(Call::read(api, request).await?).await }.boxed()
         };
         self.mount(E::METHOD, E::PATH, Arc::new(handler), E::Caller::refuse);
     }
 
-    pub fn finish(self) -> (Router<Api>, serde_json::Value) {
-        (self.router, self.document.finish())
+    pub fn describe(&mut self, description: impl Fn(&mut Document) + Send + Sync + 'static) {
+        self.descriptions.push(Box::new(description));
+    }
+
+    /// Few ask for the OpenAPI document, and it takes megabytes to write, so it waits until then.
+    pub fn finish(self) -> Router<Api> {
+        let Self { router, descriptions } = self;
+        let text = Arc::new(LazyLock::new(move || {
+            let mut document = Document::default();
+            descriptions.iter().for_each(|describe| describe(&mut document));
+            Bytes::from(document.finish().to_string())
+        }));
+        let answer = async move || ([(CONTENT_TYPE, JSON)], Bytes::clone(&text));
+        router.route("/api/openapi.json", get(answer))
     }
 
     /// Adds a route that describes itself to the OpenAPI document, or stays out of it.

@@ -8,7 +8,6 @@ use std::task::{Context, Poll};
 use bytes::{Buf, Bytes, BytesMut};
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
-use hyper_util::server::conn::auto::upgrade::downcast;
 use knotwork_core::live::Wire;
 use parking_lot::Mutex;
 use tokio::io::{AsyncWrite, Join, join};
@@ -36,7 +35,7 @@ pub(crate) struct Writer {
 
 /// `None` unless the connection is plain TCP, which is all that the server listens on.
 pub(crate) async fn open(upgraded: Upgraded, largest: usize) -> Option<(Socket, Arc<Writer>)> {
-    let parts = downcast::<TokioIo<TcpStream>>(upgraded).ok()?;
+    let parts = upgraded.downcast::<TokioIo<TcpStream>>().ok()?;
     let (reader, stream) = parts.io.into_inner().into_split();
     let writer = Arc::new(Writer { stream, stuck: Mutex::default(), got_stuck: Notify::new() });
     let config = WebSocketConfig::default()

@@ -17,7 +17,7 @@ use serde_json::{Map, Value, json};
 
 use crate::error::status;
 use crate::guard::Sent;
-use crate::openapi::{Operation, content};
+use crate::openapi::{Document, Operation, content};
 use crate::request::{self, JSON};
 use crate::router::Routes;
 use crate::tools::{Address, Answer, Context, Failure, OPERATION_ID, REVISION, Tool, refusals};
@@ -81,24 +81,23 @@ const ROUTES: &[Route] = &[
 ];
 
 pub(crate) fn add(routes: &mut Routes) {
-    for route @ &(_, method, path, _, tool) in ROUTES {
-        let tool = Address::Full.tool(tool).expect("each route names a tool");
-        describe(routes, route, tool);
-        routes.mount(
-            method,
-            path,
-            Arc::new(move |api, request| serve(api, route, tool, request).boxed()),
-            refuse,
-        );
+    for route @ &(_, method, path, ..) in ROUTES {
+        routes.describe(|document| describe(document, route));
+        let handler = Arc::new(move |api, request| serve(api, route, request).boxed());
+        routes.mount(method, path, handler, refuse);
     }
+}
+
+fn tool(&(.., name): &Route) -> &'static Tool {
+    Address::Full.tool(name).expect("each route names a tool")
 }
 
 async fn serve(
     api: Api,
-    &(name, _, path, success, _): &Route,
-    tool: &Tool,
+    route @ &(name, _, path, success, _): &Route,
     request: Request,
 ) -> Result<Response> {
+    let tool = tool(route);
     let (mut parts, body) = request.into_parts();
     request::screen(&api, &parts, (!body.is_end_stream()).then_some(JSON))?;
     let actor = api.connection(&parts).await?;
@@ -171,7 +170,8 @@ fn parameters(path: &str) -> impl Iterator<Item = &str> {
     names.map(|name| if name == "image_id" { "attachment_id" } else { name })
 }
 
-fn describe(routes: &mut Routes, &(name, method, path, status, _): &Route, tool: &Tool) {
+fn describe(document: &mut Document, route @ &(name, method, path, status, _): &Route) {
+    let tool = tool(route);
     let is_elsewhere = |key: &str| {
         key == OPERATION_ID || key == "form" || parameters(path).any(|parameter| parameter == key)
     };
@@ -197,8 +197,7 @@ fn describe(routes: &mut Routes, &(name, method, path, status, _): &Route, tool:
         status,
         security: json!([{ "token": [] }]),
     };
-    let entry =
-        routes.document.add(operation, query, body, Some(content("*/*", Default::default())));
+    let entry = document.add(operation, query, body, Some(content("*/*", Default::default())));
     entry["responses"]["default"] =
         json!({ "description": "A refusal: status, code, message, details and retryable." });
     if let (true, Some(parameters)) = (tool.writes(), entry["parameters"].as_array_mut()) {

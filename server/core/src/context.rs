@@ -5,10 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::Context as _;
 use knotwork_model::time::{SECOND, Timestamp};
-use object_store::ObjectStore;
-use object_store::local::LocalFileSystem;
 use reqwest::redirect::Policy;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -19,6 +16,7 @@ use crate::accounts::{Activity, Hasher};
 use crate::archive::export::Exports;
 use crate::archive::import::Imports;
 use crate::cluster::{self, Cluster};
+use crate::crowd::Crowd;
 use crate::db::Db;
 use crate::diagrams::Diagrams;
 use crate::events::Bus;
@@ -26,20 +24,18 @@ use crate::live::Rooms;
 use crate::rates::Rates;
 use crate::secret::Secret;
 use crate::site::limits::Limits;
+use crate::store::{Locations, Store};
 use crate::workers::Workers;
 use crate::{Result, World, jobs, live, site};
 
-pub(crate) const UPLOADS_FOLDER: &str = "uploads";
-
 pub struct Options {
-    pub data_dir: PathBuf,
-    /// SQLite in the data folder if `None`.
-    pub database_url: Option<String>,
+    pub locations: Locations,
     pub app_secret: String,
     /// Overrides and locks the site limit.
     pub note_max_bytes: Option<i64>,
     /// Accepts passwords even while the site setting refuses them.
     pub force_password_login: bool,
+    pub max_connections_per_person: usize,
     pub public_url: Url,
     pub world: Arc<dyn World>,
 }
@@ -51,11 +47,12 @@ pub struct Core(Arc<Shared>);
 pub struct Shared {
     pub(crate) db: Db,
     pub(crate) cluster: Cluster,
-    pub(crate) files: Arc<dyn ObjectStore>,
+    pub(crate) files: Store,
     pub(crate) world: Arc<dyn World>,
     pub(crate) secret: Secret,
     pub(crate) limits: Limits,
     pub(crate) rates: Rates,
+    pub(crate) crowd: Crowd,
     pub(crate) data_dir: PathBuf,
     /// When the site last came back from a backup, if it ever did.
     pub(crate) restored_at: OnceLock<Timestamp>,
@@ -69,8 +66,7 @@ pub struct Shared {
     pub(crate) rooms: Rooms,
     pub(crate) events: Bus,
     pub(crate) diagrams: Diagrams,
-    /// For the services that an admin has named. It follows no redirect.
-    pub(crate) http: reqwest::Client,
+    http: OnceLock<reqwest::Client>,
     pub public_url: Url,
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
@@ -81,19 +77,18 @@ pub struct Shared {
 impl Core {
     /// Opens and migrates storage. Periodic work waits for [`crate::jobs::start`].
     pub async fn open(options: Options) -> anyhow::Result<Self> {
-        let uploads = options.data_dir.join(UPLOADS_FOLDER);
-        std::fs::create_dir_all(&uploads)
-            .with_context(|| format!("cannot create {}", uploads.display()))?;
-        let db = Db::open(options.database_url.as_deref(), &options.data_dir).await?;
+        let files = Store::open(&options.locations).await?;
+        let db = Db::open(&options.locations).await?;
         let core = Self(Arc::new(Shared {
             cluster: Cluster::new(u64::from_le_bytes(options.world.random()), db.is_shareable()),
             db,
-            files: Arc::new(LocalFileSystem::new_with_prefix(uploads)?.with_fsync(true)),
+            files,
             world: options.world,
             secret: Secret::new(&options.app_secret),
             limits: Limits::new(options.note_max_bytes)?,
             rates: Rates::default(),
-            data_dir: options.data_dir,
+            crowd: Crowd::new(options.max_connections_per_person),
+            data_dir: options.locations.data_dir,
             restored_at: OnceLock::new(),
             imports: Imports::default(),
             exports: Exports::default(),
@@ -105,7 +100,7 @@ impl Core {
             rooms: Rooms::default(),
             events: Bus::default(),
             diagrams: Diagrams::default(),
-            http: reqwest::Client::builder().redirect(Policy::none()).build()?,
+            http: OnceLock::new(),
             public_url: options.public_url,
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -134,6 +129,9 @@ impl Core {
         self.stopping.cancel();
         self.tasks.close();
         let finished = tokio::time::timeout(patience, self.tasks.wait()).await.is_ok();
+        if !finished {
+            tracing::warn!("some requests did not finish in time");
+        }
         live::settle(self).await?;
         jobs::log_failure("notifying the other servers", cluster::send_waiting(self).await);
         if finished {
@@ -149,6 +147,17 @@ impl Core {
     /// The site's address, with no slash at the end.
     pub fn origin(&self) -> String {
         self.public_url.origin().ascii_serialization()
+    }
+
+    /// For the services that an admin has named. It follows no redirect, and is made on first use
+    /// since it loads every root certificate.
+    pub(crate) fn http(&self) -> Result<reqwest::Client> {
+        if let Some(client) = self.http.get() {
+            return Ok(client.clone());
+        }
+        let client = reqwest::Client::builder().redirect(Policy::none()).build();
+        let client = client.map_err(anyhow::Error::from)?;
+        Ok(self.http.get_or_init(|| client).clone())
     }
 
     pub(crate) fn new_id<T: From<[u8; 16]>>(&self) -> T {

@@ -15,6 +15,17 @@ pub enum Error {
 }
 
 impl Error {
+    /// What the caller may know. An internal cause is logged instead.
+    pub fn for_caller(self) -> Refusal {
+        match self {
+            Self::Refused(refusal) => refusal,
+            Self::Internal(error) => {
+                tracing::error!(error = format!("{error:#}"), "a request failed");
+                Code::Internal.into()
+            }
+        }
+    }
+
     pub fn is(&self, code: Code) -> bool {
         matches!(self, Self::Refused(refusal) if refusal.error.code == code)
     }

@@ -9,6 +9,7 @@ use tokio::sync::broadcast;
 use tokio::time::{Instant, timeout_at};
 
 use crate::cluster::Notice;
+use crate::crowd::Ticket;
 use crate::db::Conn;
 use crate::{Actor, Core, Result, accounts, spaces};
 
@@ -68,12 +69,13 @@ pub struct Subscription {
     /// When to see whether the session has expired.
     recheck_at: Instant,
     changes: broadcast::Receiver<(Audience, Change)>,
+    _ticket: Ticket,
 }
 
 pub async fn subscribe(core: Core, actor: Actor) -> Result<Subscription> {
-    let changes = core.events.0.subscribe();
+    let (_ticket, changes) = (core.crowd.admit(actor.id())?, core.events.0.subscribe());
     let spaces = spaces::of(&mut core.db.reader(), &actor).await?;
-    Ok(Subscription { core, actor, spaces, recheck_at: Instant::now() + MINUTE, changes })
+    Ok(Subscription { core, actor, spaces, recheck_at: Instant::now() + MINUTE, changes, _ticket })
 }
 
 impl Subscription {

@@ -1,4 +1,4 @@
-//! Periodic work. Each job can be interrupted, and can run on two servers at once.
+//! Periodic work. Each job can be interrupted, and storage says what is left for it to do.
 
 use std::time::Duration;
 
@@ -43,17 +43,23 @@ fn keep_in_step(core: &Core) {
 pub async fn run_frequent(core: &Core) {
     core.rates.forget_ended(core.now());
     live::recheck_here(core, live::Seats::Expired).await;
-    log_failure("saving versions", versions::automatic::save_due(core).await);
-    log_failure("deleting unused files", attachments::delete_orphans(core).await);
+    let on_storage = async {
+        log_failure("saving versions", versions::automatic::save_due(core).await);
+        log_failure("deleting unused files", attachments::delete_orphans(core).await);
+    };
+    log_failure("the frequent jobs", core.db.alone("frequent", on_storage).await);
 }
 
 pub async fn run_hourly(core: &Core) {
-    log_failure("catching up on notes", live::derive_leftovers(core).await);
-    log_failure("thinning versions", versions::automatic::thin_all(core).await);
-    log_failure("emptying the trash", trash::purge_expired(core).await);
-    log_failure("forgetting old connections", connections::forget_expired(core).await);
-    log_failure("forgetting old sign-ins", accounts::forget_expired(core).await);
-    log_failure("the nightly backup", backup::nightly::take_if_due(core).await);
+    let on_storage = async {
+        log_failure("catching up on notes", live::derive_leftovers(core).await);
+        log_failure("thinning versions", versions::automatic::thin_all(core).await);
+        log_failure("emptying the trash", trash::purge_expired(core).await);
+        log_failure("forgetting old connections", connections::forget_expired(core).await);
+        log_failure("forgetting old sign-ins", accounts::forget_expired(core).await);
+        log_failure("the nightly backup", backup::nightly::take_if_due(core).await);
+    };
+    log_failure("the hourly jobs", core.db.alone("hourly", on_storage).await);
 }
 
 pub(crate) fn log_failure(job: &str, outcome: Result<()>) {

@@ -8,12 +8,14 @@ use std::time::Duration;
 use knotwork_model::error::Code;
 use knotwork_model::limits::Limit;
 use knotwork_model::time::{HOUR, MINUTE, Timestamp};
-use parking_lot::Mutex;
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
 
+use crate::cluster::Notice;
 use crate::operations::Running;
 use crate::{Actor, Core, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Budget {
     Ai,
     CollabToken,
@@ -114,18 +116,30 @@ impl Core {
         if IS_FREE.try_get().is_ok() {
             return Ok(());
         }
-        let ((allowance, length), now) = (budget.allowance(self), self.now());
-        let fresh = || Window { ends_at: now + length, spent: 0 };
-        let mut windows = self.rates.windows.lock();
-        let window = windows.entry((budget, spender.to_string())).or_insert_with(fresh);
-        if window.ends_at <= now {
-            *window = fresh();
-        }
-        if window.spent > 0 && window.spent + units > allowance {
-            return Err(Code::TooManyRequests.retry_after(window.ends_at.since(now)).into());
+        let mut window = self.window(budget, spender.to_string());
+        if window.spent > 0 && window.spent + units > budget.allowance(self).0 {
+            return Err(Code::TooManyRequests.retry_after(window.ends_at.since(self.now())).into());
         }
         window.spent += units;
+        self.cluster.mention(|| Notice::Spent(budget, spender.to_string(), units));
         Ok(())
+    }
+
+    /// Counts what another server has allowed.
+    pub(crate) fn count_spent(&self, budget: Budget, spender: String, units: i64) {
+        self.window(budget, spender).spent += units;
+    }
+
+    fn window(&self, budget: Budget, spender: String) -> MappedMutexGuard<'_, Window> {
+        let (length, now) = (budget.allowance(self).1, self.now());
+        let fresh = || Window { ends_at: now + length, spent: 0 };
+        MutexGuard::map(self.rates.windows.lock(), |windows| {
+            let window = windows.entry((budget, spender)).or_insert_with(fresh);
+            if window.ends_at <= now {
+                *window = fresh();
+            }
+            window
+        })
     }
 }
 

@@ -29,9 +29,12 @@ pub fn SaveState(live: LiveNote) -> impl IntoView {
         Status::ReadOnly => ("good", tr!(app.live.read_only)),
         Status::Offline { unsaved: false } => ("bad", tr!(app.live.offline)),
         Status::Offline { unsaved: true } => ("bad", tr!(app.live.offline_unsaved)),
-        Status::SignedOut | Status::Outdated | Status::Restored | Status::Gone { .. } => {
-            ("bad", tr!(app.live.disconnected))
-        }
+        Status::SignedOut
+        | Status::TooManyOpen
+        | Status::ServerFull
+        | Status::Outdated
+        | Status::Restored
+        | Status::Gone { .. } => ("bad", tr!(app.live.disconnected)),
         Status::StorageFailing | Status::Refused | Status::TooLarge => {
             ("bad", tr!(app.live.not_saved))
         }
@@ -49,6 +52,8 @@ pub fn Trouble(
         Some(match live.status.get() {
             status @ Status::StorageFailing => (status, tr!(app.live.storage_failing)),
             status @ Status::SignedOut => (status, tr!(app.live.signed_out)),
+            status @ Status::TooManyOpen => (status, tr!(app.live.too_many_open)),
+            status @ Status::ServerFull => (status, tr!(app.live.server_full)),
             status @ Status::Refused => (status, tr!(app.live.refused)),
             status @ Status::TooLarge => (status, tr!(app.live.too_large)),
             status @ Status::Outdated => (status, tr!(app.live.outdated)),
@@ -61,7 +66,11 @@ pub fn Trouble(
         download();
         if !matches!(
             live.status.get_untracked(),
-            Status::StorageFailing | Status::SignedOut | Status::Outdated
+            Status::StorageFailing
+                | Status::SignedOut
+                | Status::TooManyOpen
+                | Status::ServerFull
+                | Status::Outdated
         ) {
             live.mark_downloaded();
         }

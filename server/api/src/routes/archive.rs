@@ -32,7 +32,7 @@ const STYLE: &str = concat!(
 pub(super) fn add(routes: &mut Routes) {
     handle!(routes, |c| {
         StartImport => receive(Job::new(&c.core, &c.actor, &c.path.place).await?, c.request).await,
-        GetImport => Ok(import::latest(&c.core, &c.actor)),
+        GetImport => import::latest(&c.core, &c.actor).await,
         GetBackups => nightly::get(&c.core, &c.actor).await,
         ChangeBackups => nightly::change(&c.core, &c.actor, c.body).await,
     });
@@ -79,7 +79,7 @@ async fn receive(mut job: Job, mut request: Request) -> Result<Import> {
             }
         }
     }
-    job.start()
+    job.start().await
 }
 
 fn download(name: &str, extension: &str) -> String {

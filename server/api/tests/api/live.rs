@@ -174,11 +174,14 @@ async fn idle_notes_are_compacted_and_evicted(site: Site) {
     assert_eq!(site.sql("SELECT seq FROM updates").await, 1101);
     site.pass(MINUTE).await;
     site.pass(MINUTE).await;
-    assert_eq!((site.sql("SELECT seq FROM updates").await, live::open_notes(&site.core)), (0, 1));
+    assert_eq!(
+        (site.sql("SELECT seq FROM updates").await, live::load(&site.core).await.notes),
+        (0, 1)
+    );
 
     tab.append("!").await;
     tab.reconnect(&site).await;
-    while live::open_notes(&site.core) > 0 {
+    while live::load(&site.core).await.notes > 0 {
         site.pass(MINUTE).await;
     }
     assert_eq!(site.sql("SELECT seq FROM updates").await, 0);

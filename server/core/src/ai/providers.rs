@@ -94,7 +94,7 @@ pub(super) async fn upstream(core: &Core, id: AiProviderId) -> Result<Upstream> 
     let needs_key = provider.encrypted_key.is_some() || provider.protocol == Protocol::Anthropic;
     ensure(key.is_some() || !needs_key, Code::ProviderUnavailable)?;
     let Stored { protocol, base_url, .. } = provider;
-    Ok(Upstream { http: core.http.clone(), protocol, base_url, key })
+    Ok(Upstream { http: core.http()?, protocol, base_url, key })
 }
 
 impl Stored {

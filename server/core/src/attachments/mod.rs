@@ -12,9 +12,9 @@ use knotwork_model::id::{FolderId, NoteId, SpaceId, UploadId};
 use knotwork_model::limits::Limit;
 use knotwork_model::text;
 use knotwork_model::time::DAY;
-use object_store::path::Path;
-use object_store::{ObjectStoreExt, WriteMultipart};
+use object_store::ObjectStoreExt;
 use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
 
 use crate::db::Conn;
 use crate::error::ensure;
@@ -22,6 +22,7 @@ use crate::notes::access;
 use crate::notes::create::PlaceRequest;
 use crate::operations::{self, Entity};
 use crate::rates::Budget;
+use crate::store::upload_path as path;
 use crate::{Actor, Core, Error, Result, folders, spaces};
 
 /// Enough to reach a JPEG's size behind its metadata.
@@ -156,16 +157,15 @@ pub(crate) async fn receive(
     let mut attachment = Attachment { id: core.new_id(), note_id, name, mime_type, bytes: 0 };
 
     reserve(core, &attachment).await?;
-    let mut file = WriteMultipart::new(core.files.put_multipart(&path(attachment.id)).await?);
-    file.put(head.into());
+    let mut file = core.files.writer(path(attachment.id), limit as u64);
+    file.put(head.into()).await?;
     while let Some(chunk) = chunks.next().await {
         match chunk {
-            Ok(chunk) => file.put(chunk),
+            Ok(chunk) => file.put(chunk).await?,
             Err(error) => return file.abort().await.map_err(Error::from).and(Err(error)),
         }
-        file.wait_for_capacity(1).await?;
     }
-    file.finish().await?;
+    file.shutdown().await.map_err(anyhow::Error::from)?;
     attachment.bytes = bytes;
     Ok(attachment)
 }
@@ -288,10 +288,6 @@ async fn discard(core: &Core, id: UploadId) -> Result<()> {
         Err(error) => return Err(error.into()),
     }
     sql!("DELETE FROM uploads WHERE id = $1", id).run(&mut core.db.writer()).await.map(drop)
-}
-
-fn path(id: UploadId) -> Path {
-    id.to_string().into()
 }
 
 impl From<Attachment> for Upload {

@@ -18,7 +18,7 @@ use crate::workers::on_own_thread;
 use crate::{Core, site};
 
 /// A restore signs everyone out, since a session may have been ended after the backup.
-const LEFT_OUT: [&str; 2] = ["sessions", "login_failures"];
+const LEFT_OUT: [&str; 3] = ["sessions", "login_failures", "imports"];
 
 /// The file appears only once it is whole, and only its owner can read it.
 pub async fn write(core: &Core, path: PathBuf) -> Result<()> {

@@ -3,7 +3,8 @@
 use knotwork_model::time::SECOND;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{HEARTBEAT, Notice};
+use super::telling::Unpacker;
+use super::{HEARTBEAT, Notice, errands};
 use crate::jobs::log_failure;
 use crate::live::{self, Seats, elsewhere};
 use crate::{Core, Result, site};
@@ -20,11 +21,10 @@ pub(crate) async fn listen(core: Core) {
     core.stopping.run_until_cancelled(persist).await;
 }
 
-/// Brings access, limits and open notes up to date without being told.
+/// Brings access and limits up to date without being told.
 pub(crate) async fn look_again(core: &Core) -> Result<()> {
     live::recheck_here(core, Seats::All).await;
-    site::limits::load(core).await?;
-    elsewhere::follow_all(core).await
+    site::limits::load(core).await
 }
 
 async fn hear(core: &Core) -> anyhow::Result<()> {
@@ -33,19 +33,17 @@ async fn hear(core: &Core) -> anyhow::Result<()> {
     let mut listener = timeout(patience, core.db.listen()).await??;
     core.cluster.tell(Notice::Alive);
     act(core, Notice::Everything).await?;
+    let mut unpacker = Unpacker::default();
     // Unlike `recv`, this does not reconnect in silence.
     while let Some(notification) = timeout(patience, listener.try_recv()).await?? {
-        let mut lines = notification.payload().lines();
-        if lines.next() == Some(&core.cluster.0.id.to_string()) {
+        let Some(notices) = unpacker.take(core.cluster.id(), notification.payload()) else {
             continue;
-        }
+        };
         if !core.cluster.has_company() {
             core.cluster.tell(Notice::Alive);
         }
         *core.cluster.0.heard_at.lock() = Some(Instant::now());
-        for line in lines {
-            // A later release may send notices that this one does not know.
-            let notice = serde_json::from_str(line).unwrap_or(Notice::Everything);
+        for notice in notices {
             log_failure("following another server", act(core, notice).await);
         }
     }
@@ -58,14 +56,22 @@ async fn act(core: &Core, notice: Notice) -> Result<()> {
         Notice::Edited(note) => elsewhere::follow(core, note).await?,
         Notice::Entered(note) => elsewhere::show_who_is_here(core, note).await,
         Notice::Presence(note, update) => elsewhere::mirror(core, note, &update).await,
+        Notice::Assistant(note, sighting) => live::show_assistant_here(core, note, sighting).await,
         Notice::AccessTo(notes) => live::recheck_here(core, Seats::In(&notes)).await,
         Notice::AccessOf(users) => live::recheck_here(core, Seats::Of(&users)).await,
         Notice::Links(notes) => live::announce_links_here(core, &notes).await,
         Notice::Changed(audience, change) => core.events.send(Some(audience.into()), change),
         Notice::Limits => site::limits::load(core).await?,
+        Notice::Spent(budget, spender, units) => core.count_spent(budget, spender, units),
+        Notice::Errand { server, ticket, link, errand } if server == core.cluster.id() => {
+            core.tasks.spawn(errands::run(core.clone(), ticket, link, errand));
+        }
+        Notice::Errand { .. } => {}
+        Notice::Answer { ticket, answer } => errands::deliver(core, ticket, answer),
         Notice::Everything => {
             core.events.send(None, knotwork_model::notes::Change::Everything);
             look_again(core).await?;
+            elsewhere::follow_all(core).await?;
         }
     }
     Ok(())

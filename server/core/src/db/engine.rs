@@ -12,7 +12,7 @@ use sqlx::{AnyPool, SqlSafeStr};
 use url::Url;
 
 use super::{Conn, Query};
-use crate::Result;
+use crate::{Locations, Result};
 
 pub(crate) struct Db {
     engine: Engine,
@@ -32,21 +32,21 @@ enum Engine {
 const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
                              PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216";
 const SQLITE_READER: &str = "PRAGMA query_only = ON";
-/// Sites in different schemas of one database do not hear each other.
-const CHANNEL: &str = "'knotwork_' || md5(current_schema())";
+/// Any role may listen on a channel whose name it knows, so only readers of the site can work it out.
+const CHANNEL: &str = "(SELECT 'knotwork_' || md5(current_schema() || secret_check) FROM site)";
 
 impl Db {
-    pub async fn open(url: Option<&str>, data_dir: &Path) -> anyhow::Result<Self> {
-        let db = Self::connect(url, data_dir).await?;
+    pub async fn open(locations: &Locations) -> anyhow::Result<Self> {
+        let db = Self::connect(locations).await?;
         db.migrator().run(&db.writers).await.context("cannot migrate the database")?;
         Ok(db)
     }
 
-    pub async fn connect(url: Option<&str>, data_dir: &Path) -> anyhow::Result<Self> {
+    pub async fn connect(locations: &Locations) -> anyhow::Result<Self> {
         sqlx::any::install_default_drivers();
-        let url = match url {
+        let url = match &locations.database_url {
             Some(url) => url.to_owned(),
-            None => sqlite_url(&data_dir.join("knotwork.db"))?,
+            None => sqlite_url(&locations.data_dir.join("knotwork.db"))?,
         };
         Ok(match url.split(':').next() {
             Some("sqlite") => {
@@ -88,11 +88,31 @@ impl Db {
         }
     }
 
-    pub async fn notify(&self, payload: &str) -> Result<()> {
-        sql!("SELECT 1 FROM pg_notify({CHANNEL}, $1)", payload)
-            .run(&mut self.reader())
-            .await
-            .map(drop)
+    /// The payloads arrive together and in order, or not at all. They must differ from each other,
+    /// and hold no tab.
+    pub async fn notify(&self, payloads: &[String]) -> Result<()> {
+        let all = sql!(
+            "SELECT COUNT(pg_notify({CHANNEL}, payload)) FROM unnest(string_to_array($1, chr(9))) AS payload",
+            payloads.join("\t"),
+        );
+        all.run(&mut self.reader()).await.map(drop)
+    }
+
+    /// Runs `work`, unless another server is running work of this name.
+    pub async fn alone(&self, name: &str, work: impl Future<Output = ()>) -> Result<()> {
+        if !self.is_shareable() {
+            work.await;
+            return Ok(());
+        }
+        let mut tx = Conn::Transaction(self.readers.begin().await?);
+        let lock = sql!(
+            "SELECT 1 WHERE pg_try_advisory_xact_lock(hashtext(current_schema() || $1))",
+            name
+        );
+        if lock.exists(&mut tx).await? {
+            work.await;
+        }
+        tx.commit().await
     }
 
     pub async fn listen(&self) -> Result<PgListener> {
@@ -238,6 +258,7 @@ impl Db {
             ("search", search),
             ("accounts", file!("0003_accounts.sql")),
             ("assistants", file!("0004_assistants.sql")),
+            ("imports", file!("0005_imports.sql")),
         ];
         let numbered = (1..).zip(migrations).map(|(version, (name, sql))| {
             Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)

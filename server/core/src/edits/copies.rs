@@ -130,14 +130,20 @@ pub async fn restore_version(
     access::require(&mut core.db.reader(), actor, id, |may| may.edit).await?;
     let (_, insert) = versions::by_id(core, actor, id, version).await?;
     core.spend(Budget::Edit, actor.id())?;
-    let session = Session::open(core, actor, id).await?;
-    let text = &session.before.text;
-    ensure(receipt.starts_with(&text_part(core, actor, id, text)), Code::PreviewChanged)?;
-    let splice = Splice { range: 0..text.len(), insert };
-    session
-        .commit(vec![Part { op: EditOp::ReplaceAll, section: None, splice, revert_of: None }], None)
-        .await
-        .map(drop)
+    live::retrying(|| async {
+        let session = Session::open(core, actor, id).await?;
+        let text = &session.before.text;
+        ensure(receipt.starts_with(&text_part(core, actor, id, text)), Code::PreviewChanged)?;
+        let splice = Splice { range: 0..text.len(), insert: insert.clone() };
+        session
+            .commit(
+                vec![Part { op: EditOp::ReplaceAll, section: None, splice, revert_of: None }],
+                None,
+            )
+            .await
+            .map(drop)
+    })
+    .await
 }
 
 pub(crate) async fn find(
@@ -167,33 +173,37 @@ pub(crate) async fn merge(
     text: String,
     uses_up: bool,
 ) -> Result<Option<Merged>> {
-    let sent =
-        uses_up.then(|| Sent { base: &copy.base, fingerprint: markdown::fingerprint(&text) });
-    let session = Session::open(core, actor, copy.note_id).await?;
-    let (base, current) = (copy.markdown.clone(), Arc::clone(&session.before));
-    let bytes = current.text.len() + text.len();
-    let Some(markdown::Merge { mut splices, same }) =
-        core.compute(bytes, move || markdown::merge(&base, &current.text, &text)).await?
-    else {
-        return Ok(None);
-    };
-    let applied = splices.len();
-    if applied > MAX_ROWS {
-        splices = vec![joined(&session.before.text, &splices)];
-    }
-    let parts = splices.into_iter().map(|splice| Part {
-        op: EditOp::FileSync,
-        section: None,
-        splice,
-        revert_of: None,
-    });
-    let written = session.commit(parts.collect(), sent.filter(|_| applied > 0)).await?;
-    Ok(Some(Merged {
-        edits: written.edits,
-        applied,
-        same,
-        unbound_wikilinks: written.unbound_wikilinks,
-    }))
+    live::retrying(|| async {
+        let sent =
+            uses_up.then(|| Sent { base: &copy.base, fingerprint: markdown::fingerprint(&text) });
+        let session = Session::open(core, actor, copy.note_id).await?;
+        let (base, text, current) =
+            (copy.markdown.clone(), text.clone(), Arc::clone(&session.before));
+        let bytes = current.text.len() + text.len();
+        let Some(markdown::Merge { mut splices, same }) =
+            core.compute(bytes, move || markdown::merge(&base, &current.text, &text)).await?
+        else {
+            return Ok(None);
+        };
+        let applied = splices.len();
+        if applied > MAX_ROWS {
+            splices = vec![joined(&session.before.text, &splices)];
+        }
+        let parts = splices.into_iter().map(|splice| Part {
+            op: EditOp::FileSync,
+            section: None,
+            splice,
+            revert_of: None,
+        });
+        let written = session.commit(parts.collect(), sent.filter(|_| applied > 0)).await?;
+        Ok(Some(Merged {
+            edits: written.edits,
+            applied,
+            same,
+            unbound_wikilinks: written.unbound_wikilinks,
+        }))
+    })
+    .await
 }
 
 pub(crate) fn unavailable(reason: BaseProblem) -> Error {

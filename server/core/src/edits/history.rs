@@ -115,68 +115,80 @@ pub async fn diff(core: &Core, actor: &Actor, note: NoteId, id: EditId) -> Resul
 }
 
 pub async fn revert(core: &Core, actor: &Actor, note: NoteId, id: EditId) -> Result<Edited> {
-    let db = &mut core.db.reader();
-    access::require(db, actor, note, |may| may.edit).await?;
+    access::require(&mut core.db.reader(), actor, note, |may| may.edit).await?;
     core.spend(Budget::Edit, actor.id())?;
-    let session = Session::open(core, actor, note).await?;
-    let stored =
-        sql!("SELECT * FROM edits e WHERE {LISTED} AND e.id = $2", note, id).rows(db).await?.pop();
-    let stored = stored.ok_or(Code::NotFound)?;
-    let row = Row::from_row(&stored)?;
-    ensure(
-        row.op != EditOp::Revert && stored.get::<Option<i64>>("reverted_at")?.is_none(),
-        Code::AlreadyReverted,
-    )?;
-    let reading = Arc::clone(&session.before);
-    let plan = move || {
-        row.revert(&reading, &markdown::fingerprint(&reading.text))
-            .map(|splice| row.reverted_by(splice))
-    };
-    match core.compute(session.before.text.len(), plan).await? {
-        Some(part) => session.commit(vec![part], None).await?.describe(core).await,
-        None => Err(session.refuse_with_current(Code::Stale).await),
-    }
+    live::retrying(|| async {
+        let (db, session) = (&mut core.db.reader(), Session::open(core, actor, note).await?);
+        let stored = sql!("SELECT * FROM edits e WHERE {LISTED} AND e.id = $2", note, id)
+            .rows(db)
+            .await?
+            .pop();
+        let stored = stored.ok_or(Code::NotFound)?;
+        let row = Row::from_row(&stored)?;
+        ensure(
+            row.op != EditOp::Revert && stored.get::<Option<i64>>("reverted_at")?.is_none(),
+            Code::AlreadyReverted,
+        )?;
+        let reading = Arc::clone(&session.before);
+        let plan = move || {
+            row.revert(&reading, &markdown::fingerprint(&reading.text))
+                .map(|splice| row.reverted_by(splice))
+        };
+        match core.compute(session.before.text.len(), plan).await? {
+            Some(part) => session.commit(vec![part], None).await?.describe(core).await,
+            None => Err(session.refuse_with_current(Code::Stale).await),
+        }
+    })
+    .await
 }
 
 /// Reverts all the rows of one write, or none. Unlike `revert`, it takes back a revert too, and a
 /// whole-note write wherever people have since changed only other lines.
 pub(crate) async fn undo(core: &Core, actor: &Actor, note: NoteId, ids: &[EditId]) -> Result<()> {
-    let db = &mut core.db.reader();
-    access::require(db, actor, note, |may| may.edit).await?;
-    let session = Session::open(core, actor, note).await?;
-    let stored = sql!("SELECT * FROM edits WHERE note_id = $1 AND id IN ", note)
-        .list(ids)
-        .then(" ORDER BY position");
-    let (stored, mut rows) = (stored.rows(db).await?, Vec::new());
-    ensure(
-        stored.len() == ids.len(),
-        Code::NotFound.because("The note's history was cleared when it moved."),
-    )?;
-    for row in &stored {
-        if row.get::<Option<i64>>("reverted_at")?.is_none() {
-            rows.push(Row::from_row(row)?);
+    access::require(&mut core.db.reader(), actor, note, |may| may.edit).await?;
+    live::retrying(|| async {
+        let (db, session) = (&mut core.db.reader(), Session::open(core, actor, note).await?);
+        let stored = sql!("SELECT * FROM edits WHERE note_id = $1 AND id IN ", note)
+            .list(ids)
+            .then(" ORDER BY position");
+        let (stored, mut rows) = (stored.rows(db).await?, Vec::new());
+        ensure(
+            stored.len() == ids.len(),
+            Code::NotFound.because("The note's history was cleared when it moved."),
+        )?;
+        for row in &stored {
+            if row.get::<Option<i64>>("reverted_at")?.is_none() {
+                rows.push(Row::from_row(row)?);
+            }
         }
-    }
-    let reading = Arc::clone(&session.before);
-    let plan = move || {
-        let fingerprint = markdown::fingerprint(&reading.text);
-        let by_merging = |row: &Row| {
-            let merge = markdown::merge(&row.text_after, &reading.text, &row.text_before);
-            Some(joined(&reading.text, &merge.filter(|_| row.op == EditOp::ReplaceAll)?.splices))
+        let reading = Arc::clone(&session.before);
+        let plan = move || {
+            let fingerprint = markdown::fingerprint(&reading.text);
+            let by_merging = |row: &Row| {
+                let merge = markdown::merge(&row.text_after, &reading.text, &row.text_before);
+                Some(joined(
+                    &reading.text,
+                    &merge.filter(|_| row.op == EditOp::ReplaceAll)?.splices,
+                ))
+            };
+            let parts =
+                rows.iter().map(|row| {
+                    Some(row.reverted_by(
+                        row.revert(&reading, &fingerprint).or_else(|| by_merging(row))?,
+                    ))
+                });
+            let mut parts: Vec<_> = parts.collect::<Option<_>>()?;
+            parts.sort_by_key(|part| part.splice.range.start);
+            parts
+                .is_sorted_by(|one, next| one.splice.range.end <= next.splice.range.start)
+                .then_some(parts)
         };
-        let parts = rows.iter().map(|row| {
-            Some(row.reverted_by(row.revert(&reading, &fingerprint).or_else(|| by_merging(row))?))
-        });
-        let mut parts: Vec<_> = parts.collect::<Option<_>>()?;
-        parts.sort_by_key(|part| part.splice.range.start);
-        parts
-            .is_sorted_by(|one, next| one.splice.range.end <= next.splice.range.start)
-            .then_some(parts)
-    };
-    match core.compute(session.before.text.len(), plan).await? {
-        Some(parts) => session.commit(parts, None).await.map(drop),
-        None => ensure_untouched(false),
-    }
+        match core.compute(session.before.text.len(), plan).await? {
+            Some(parts) => session.commit(parts, None).await.map(drop),
+            None => ensure_untouched(false),
+        }
+    })
+    .await
 }
 
 /// One splice that does what several ascending ones do.

@@ -17,7 +17,7 @@ use session::{Part, Session};
 use crate::error::ensure;
 use crate::notes::{access, content};
 use crate::rates::Budget;
-use crate::{Actor, Core, Result};
+use crate::{Actor, Core, Result, live};
 
 /// A request whose fields fit its `op`.
 struct Instruction {
@@ -30,24 +30,28 @@ struct Instruction {
 }
 
 pub async fn apply(core: &Core, actor: &Actor, note: NoteId, edit: NewEdit) -> Result<Edited> {
-    let instruction = Instruction::read(edit)?;
+    let instruction = Arc::new(Instruction::read(edit)?);
     access::require(&mut core.db.reader(), actor, note, |may| may.edit).await?;
     core.spend(Budget::Edit, actor.id())?;
-    let session = Session::open(core, actor, note).await?;
-    let (op, section, reading) =
-        (instruction.op, instruction.section.clone(), Arc::clone(&session.before));
-    let bytes = reading.text.len() + instruction.markdown.len();
-    let splice = match core.compute(bytes, move || instruction.plan(&reading)).await? {
-        Err(error) if error.is(Code::FingerprintMismatch) => {
-            return Err(session.refuse_with_current(Code::FingerprintMismatch).await);
-        }
-        planned => planned?,
-    };
-    session
-        .commit(vec![Part { op, section, splice, revert_of: None }], None)
-        .await?
-        .describe(core)
-        .await
+    live::retrying(|| async {
+        let session = Session::open(core, actor, note).await?;
+        let instruction = Arc::clone(&instruction);
+        let (op, section, reading) =
+            (instruction.op, instruction.section.clone(), Arc::clone(&session.before));
+        let bytes = reading.text.len() + instruction.markdown.len();
+        let splice = match core.compute(bytes, move || instruction.plan(&reading)).await? {
+            Err(error) if error.is(Code::FingerprintMismatch) => {
+                return Err(session.refuse_with_current(Code::FingerprintMismatch).await);
+            }
+            planned => planned?,
+        };
+        session
+            .commit(vec![Part { op, section, splice, revert_of: None }], None)
+            .await?
+            .describe(core)
+            .await
+    })
+    .await
 }
 
 /// Text from a caller, as it will be stored.

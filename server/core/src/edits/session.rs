@@ -17,9 +17,6 @@ use crate::notes::{access, content, links};
 use crate::versions::automatic;
 use crate::{Actor, Core, Error, Result, attachments};
 
-/// Less than this is not worth a version of its own when it is deleted.
-const MIN_RESCUED_BYTES: usize = 200;
-
 pub(super) struct Session<'a> {
     core: &'a Core,
     actor: &'a Actor,
@@ -117,7 +114,7 @@ impl<'a> Session<'a> {
             ensure(used.run(&mut tx).await? > 0, Code::Conflict)?;
         }
         history::insert(core, &mut tx, actor, note, &rows, sent.map(|sent| sent.base)).await?;
-        if before.len() >= MIN_RESCUED_BYTES && after.text.len() < before.len() / 2 {
+        if before.len() >= automatic::MIN_RESCUED_BYTES && after.text.len() < before.len() / 2 {
             automatic::rescue(core, &mut tx, note, before).await?;
         }
         links::bind_within_reach(&mut tx, actor, note, &added).await?;

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 
 use knotwork_model::error::Code;
 use knotwork_model::id::{NoteId, UserId};
+use knotwork_model::limits::{Limit, MIB};
 use knotwork_model::notes::{CollabToken, CollabTokenRequest};
 use knotwork_model::permissions::Role;
 use knotwork_model::time::MINUTE;
@@ -46,6 +47,8 @@ pub(super) enum Denial {
     Outdated,
     Forbidden,
     Deleted,
+    TooManyOpen,
+    ServerFull,
     Failed,
 }
 
@@ -57,6 +60,8 @@ impl Denial {
             Self::Outdated => reason::CLIENT_OUTDATED,
             Self::Forbidden => reason::FORBIDDEN,
             Self::Deleted => reason::NOTE_DELETING,
+            Self::TooManyOpen => reason::TOO_MANY_OPEN,
+            Self::ServerFull => reason::SERVER_FULL,
             Self::Failed => reason::SERVER_ERROR,
         }
     }
@@ -103,13 +108,22 @@ pub(super) async fn enter(
 ) -> Result<(Arc<Room>, u64), Denial> {
     let changes_before = core.rooms.access_changes.load(Ordering::SeqCst);
     let Pass { note, actor, editable } = check_token(core, address, token).await?;
-    let (room, mut state) = rooms::open(core, note).await?;
-    let (id, address, outbox) = (core.rooms.new_seat_id(), address.to_owned(), outbox.clone());
-    state.sit(Seat { id, address, outbox, actor, editable, synced: false, deferred: 0 });
-    drop(state);
-    if core.cluster.has_company() {
-        core.cluster.tell(Notice::Entered(note));
+    let _ticket = core.crowd.admit(actor.id()).or(Err(Denial::TooManyOpen))?;
+    let seated_bytes = &core.rooms.seated_bytes;
+    if seated_bytes.load(Ordering::Relaxed) as i64 >= core.limit(Limit::NoteCacheMb) * MIB {
+        let room = core.rooms.find(note).ok_or(Denial::ServerFull)?;
+        if room.state.lock().await.seats.is_empty() {
+            return Err(Denial::ServerFull);
+        }
     }
+    let (room, mut state) = rooms::open(core, note).await?;
+    if state.seats.is_empty() {
+        seated_bytes.fetch_add(state.size(), Ordering::Relaxed);
+    }
+    let (id, address, outbox) = (core.rooms.new_seat_id(), address.to_owned(), outbox.clone());
+    state.sit(Seat { id, address, outbox, actor, editable, synced: false, deferred: 0, _ticket });
+    drop(state);
+    core.cluster.mention(|| Notice::Entered(note));
     if core.rooms.access_changes.load(Ordering::SeqCst) != changes_before {
         recheck_room(core, &room, |seat| seat.id == id).await;
     }

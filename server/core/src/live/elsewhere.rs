@@ -42,7 +42,8 @@ pub(crate) async fn follow_all(core: &Core) -> Result<()> {
 pub(crate) async fn show_who_is_here(core: &Core, note: NoteId) {
     let Some(room) = core.rooms.find(note) else { return };
     let state = room.state.lock().await;
-    state.roster.each_seated().for_each(|update| state.show_elsewhere(&update));
+    let updates = state.seats.iter().filter_map(|seat| state.roster.announced_by(seat.id));
+    updates.for_each(|update| state.show_elsewhere(&update));
 }
 
 pub(crate) async fn mirror(core: &Core, note: NoteId, update: &str) {
@@ -74,8 +75,6 @@ impl State {
     }
 
     fn show_elsewhere(&self, update: &[u8]) {
-        if self.cluster.has_company() {
-            self.cluster.tell(Notice::Presence(self.note, BASE64_STANDARD.encode(update)));
-        }
+        self.cluster.mention(|| Notice::Presence(self.note, BASE64_STANDARD.encode(update)));
     }
 }

@@ -18,14 +18,14 @@ mod writer;
 
 pub use admission::issue_token;
 pub(crate) use admission::{Seats, recheck, recheck_here};
-pub(crate) use assistants::show_assistant;
+pub(crate) use assistants::{Sighting, show_assistant, show_assistant_here};
 pub(crate) use commit::commit_continuously;
 pub use connection::{Connection, Hangup};
 pub(crate) use derive::derive_leftovers;
 pub use outbox::{Outbox, Wire};
-pub use rooms::{Load, load, open_notes, tend};
+pub use rooms::{Load, load, tend};
 pub(crate) use rooms::{
     Rooms, announce_links, announce_links_here, derive_overdue, peek, read, settle, settle_notes,
     text,
 };
-pub(crate) use writer::Writer;
+pub(crate) use writer::{Writer, retrying};

@@ -13,12 +13,11 @@ use tokio::sync::Mutex;
 use super::Hangup;
 use super::log::{self, Entry};
 use super::state::State;
+use crate::versions::automatic::MIN_RESCUED_BYTES;
 use crate::{Core, Result};
 
 /// How many messages may wait for a disk that is not keeping up.
 const MAX_BACKLOG: usize = 10_000;
-/// Less than this is not worth a version of its own when it is deleted.
-const MIN_RESCUED_BYTES: usize = 200;
 
 pub(super) struct Room {
     pub id: NoteId,
@@ -34,6 +33,14 @@ impl Room {
     pub fn new(core: &Core, id: NoteId) -> Self {
         let state = State::new(id, core.cluster.clone(), core.new_client_id(), core.now());
         Self { id, journal: Arc::default(), state: Arc::new(Mutex::new(state)) }
+    }
+
+    /// What another server has just acknowledged must be read here, before its notice arrives.
+    pub async fn make_current(&self, core: &Core, state: &mut State) -> Result<()> {
+        if !state.loaded || core.cluster.has_company() {
+            self.catch_up(core, state).await?;
+        }
+        Ok(())
     }
 
     /// Applies whatever storage holds that the document does not.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use knotwork_model::id::NoteId;
@@ -36,6 +36,8 @@ pub(crate) struct Rooms {
     /// Counts changes of access, so that a seat which joined during one is checked again.
     pub(super) access_changes: AtomicU64,
     last_seat: AtomicU64,
+    /// The stored size of the notes that have seats, which cannot be evicted.
+    pub(super) seated_bytes: AtomicUsize,
     pub(super) polled: polled::Links,
     /// Shared by every assistant on show, which counts them.
     pub(super) assistants: Arc<()>,
@@ -72,10 +74,7 @@ impl Rooms {
 pub(super) async fn open(core: &Core, id: NoteId) -> Result<(Arc<Room>, OwnedMutexGuard<State>)> {
     let room = core.rooms.room(core, id);
     let mut state = room.state.clone().lock_owned().await;
-    // What another server has just acknowledged must be read here, before its notice arrives.
-    if !state.loaded || core.cluster.has_company() {
-        room.catch_up(core, &mut state).await?;
-    }
+    room.make_current(core, &mut state).await?;
     state.used_at = core.now();
     Ok((room, state))
 }
@@ -94,15 +93,8 @@ pub(crate) async fn text(core: &Core, id: NoteId) -> Result<String> {
 pub(crate) async fn peek(core: &Core, id: NoteId) -> Result<(String, i64)> {
     let room = core.rooms.find(id).unwrap_or_else(|| Arc::new(Room::new(core, id)));
     let mut state = room.state.lock().await;
-    if !state.loaded {
-        room.catch_up(core, &mut state).await?;
-    }
+    room.make_current(core, &mut state).await?;
     Ok((state.doc.text(), state.seq + state.pending.len() as i64))
-}
-
-/// How many notes are in memory.
-pub fn open_notes(core: &Core) -> usize {
-    core.rooms.open.lock().len()
 }
 
 #[derive(Default)]
@@ -130,7 +122,7 @@ pub async fn tend(core: &Core) -> Result<()> {
     polled::close_idle(core).await;
     let now = core.now();
     let (mut due, mut idle, mut total_bytes) = (Vec::new(), Vec::new(), 0);
-    let mut long = Vec::new();
+    let (mut long, mut seated_bytes) = (Vec::new(), 0);
     for room in core.rooms.all() {
         let Ok(mut state) = room.state.try_lock() else { continue };
         total_bytes += state.size();
@@ -144,10 +136,12 @@ pub async fn tend(core: &Core) -> Result<()> {
         }
         if !state.seats.is_empty() {
             state.used_at = now;
+            seated_bytes += state.size();
         } else if state.underived_since.is_none() {
             idle.push((state.used_at, state.size(), room.clone()));
         }
     }
+    core.rooms.seated_bytes.store(seated_bytes, Ordering::Relaxed);
     let mut outcome = derive::rooms(core, &due).await;
     for room in long {
         outcome = outcome.and(compact(core, &room).await);

@@ -12,6 +12,7 @@ use super::log::Entry;
 use super::{Hangup, Outbox};
 use crate::Actor;
 use crate::cluster::{Cluster, Notice};
+use crate::crowd::Ticket;
 
 pub(super) struct State {
     pub note: NoteId,
@@ -57,6 +58,7 @@ pub(super) struct Seat {
     pub synced: bool,
     /// Updates that came before that step 2 and could not apply without it.
     pub deferred: usize,
+    pub _ticket: Ticket,
 }
 
 struct Status {

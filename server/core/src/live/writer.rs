@@ -38,6 +38,18 @@ struct Staged {
     news: Option<News>,
 }
 
+/// Repeats a write from its `Writer::open` on, while other servers get in ahead of it.
+pub(crate) async fn retrying<T, F: Future<Output = Result<T>>>(write: impl Fn() -> F) -> Result<T> {
+    const ATTEMPTS: usize = 20;
+    for _ in 1..ATTEMPTS {
+        match write().await {
+            Err(error) if error.is(Code::TransactionLost) => {}
+            outcome => return outcome,
+        }
+    }
+    write().await
+}
+
 impl Writer {
     pub async fn open(core: &Core, id: NoteId) -> Result<Self> {
         let mut writer = Self::lock(core, core.rooms.room(core, id)).await;
@@ -114,7 +126,7 @@ impl Writer {
         let head = log::append(tx, &[(id, &entries)]).await?.remove(&id).ok_or(Code::NotFound)?;
         // Another process wrote since `open`, so the edit was made from an old text.
         let is_current = head == self.state.seq + entries.len() as i64;
-        ensure(is_current, Code::ServerBusy.retry_after(SECOND))?;
+        ensure(is_current, Code::TransactionLost.retry_after(SECOND))?;
         if let Some(label) = &staged.agent_label {
             sql!(
                 "UPDATE updates SET agent_label = $3 WHERE note_id = $1 AND seq = $2",

@@ -176,8 +176,12 @@ mod tests {
     async fn the_pool_for_heavy_work_follows_its_three_limits() -> anyhow::Result<()> {
         let folder = tempfile::tempdir()?;
         let core = Core::open(Options {
-            data_dir: folder.path().into(),
-            database_url: None,
+            locations: crate::Locations {
+                data_dir: folder.path().into(),
+                database_url: None,
+                storage_url: None,
+            },
+            max_connections_per_person: 1,
             app_secret: "secret".into(),
             note_max_bytes: None,
             force_password_login: false,

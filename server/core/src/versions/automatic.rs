@@ -14,6 +14,9 @@ use crate::db::Conn;
 use crate::live::Writer;
 use crate::{Core, Result};
 
+/// Less than this is not worth a version of its own when it is deleted.
+pub(crate) const MIN_RESCUED_BYTES: usize = 200;
+
 /// A note that is edited without a pause still gets a version this often.
 const LONGEST_STRETCH: Duration = MINUTE.saturating_mul(30);
 

@@ -139,21 +139,26 @@ pub async fn apply(
 ) -> Result<AppliedVersion> {
     authorize_change(core, actor, id).await?;
     live::settle_notes(core, &[id]).await?;
-    let (db, mut writer) = (&mut core.db.reader(), Writer::open(core, id).await?);
-    let (version, text) = text_of(db, id, seq).await?;
-    ensure(version == request.version_id, Code::VersionMismatch)?;
-    let is_dirty = Head::read(db, id).await?.is_dirty(&writer.text());
-    ensure(request.discard_unsaved || !is_dirty, Code::VersionUnsavedChanges)?;
-    writer.stage(actor, &text).await?;
+    live::retrying(|| async {
+        let (db, mut writer) = (&mut core.db.reader(), Writer::open(core, id).await?);
+        let (version, text) = text_of(db, id, seq).await?;
+        ensure(version == request.version_id, Code::VersionMismatch)?;
+        let is_dirty = Head::read(db, id).await?.is_dirty(&writer.text());
+        ensure(request.discard_unsaved || !is_dirty, Code::VersionUnsavedChanges)?;
+        writer.stage(actor, &text).await?;
 
-    let mut tx = core.db.begin().await?;
-    let head = Head::lock(&mut tx, id).await?;
-    // A move into a group clears the versions, and this one must not slip through it.
-    ensure(find(&mut tx, id, seq).await?.id == version, Code::VersionMismatch)?;
-    sql!("UPDATE documents SET base_id = $2 WHERE note_id = $1", id, version).run(&mut tx).await?;
-    head.mark_clean(&mut tx).await?;
-    writer.commit(tx).await?;
-    Ok(AppliedVersion { current: current(core, id).await? })
+        let mut tx = core.db.begin().await?;
+        let head = Head::lock(&mut tx, id).await?;
+        // A move into a group clears the versions, and this one must not slip through it.
+        ensure(find(&mut tx, id, seq).await?.id == version, Code::VersionMismatch)?;
+        sql!("UPDATE documents SET base_id = $2 WHERE note_id = $1", id, version)
+            .run(&mut tx)
+            .await?;
+        head.mark_clean(&mut tx).await?;
+        writer.commit(tx).await?;
+        Ok(AppliedVersion { current: current(core, id).await? })
+    })
+    .await
 }
 
 async fn authorize(conn: &mut Conn, actor: &Actor, id: NoteId) -> Result<()> {

@@ -43,6 +43,9 @@ pub enum Status {
     },
     StorageFailing,
     SignedOut,
+    /// The person has too many notes open. Like the next, it is tried again.
+    TooManyOpen,
+    ServerFull,
     /// The server will not take edits that this tab holds.
     Refused,
     TooLarge,
@@ -318,6 +321,8 @@ impl Session {
             Some(Event::Diverged) => self.end(Status::Diverged),
             Some(Event::Closed(reason::NOTE_TOO_LARGE)) => self.end(Status::TooLarge),
             Some(Event::Closed(reason::CLIENT_OUTDATED)) => self.end(Status::Outdated),
+            Some(Event::Closed(reason::TOO_MANY_OPEN)) => self.retry(Some(Status::TooManyOpen)),
+            Some(Event::Closed(reason::SERVER_FULL)) => self.retry(Some(Status::ServerFull)),
             // Asking for a new token tells lost access from a lost session.
             Some(Event::Closed(_)) => self.retry(None),
             None => {}

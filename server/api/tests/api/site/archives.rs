@@ -16,6 +16,7 @@ on_both_engines!(
     a_bulk_download_loses_only_its_header,
     archives_are_bounded,
     an_export_imports_as_the_same_notes,
+    an_import_whose_server_died_says_so_and_can_be_repeated,
     a_note_exports_as_one_page,
 );
 
@@ -360,4 +361,24 @@ async fn a_note_exports_as_one_page(site: Site) {
         assert!(page.contains(part), "{part}");
     }
     assert!(!page.contains("<script"));
+}
+
+async fn an_import_whose_server_died_says_so_and_can_be_repeated(site: Site) {
+    import(&site.admin, "personal", "First.md", b"first").await;
+    let (until, progress) =
+        (site.core.now().0 + 1000, json!(knotwork_model::archive::Import::default()));
+    site.sql(&format!("UPDATE imports SET running_until = {until}, progress = '{progress}'")).await;
+    assert_eq!(site.admin.get("/api/import").await.is("200")["finished"], false);
+    site.admin
+        .send_file("POST", "/api/import/personal", "Next.md", b"next")
+        .await
+        .is("409 conflict");
+
+    site.advance(knotwork_model::time::SECOND);
+    let report = site.admin.get("/api/import").await.is("200");
+    assert_eq!(
+        (&report["finished"], &report["failure"]["error"]["code"]),
+        (&json!(true), &json!("server_busy"))
+    );
+    assert_eq!(import(&site.admin, "personal", "Next.md", b"next").await["notes"], 1);
 }

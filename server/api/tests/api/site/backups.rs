@@ -28,13 +28,7 @@ async fn a_restored_site_is_the_same_site(site: Site) {
     backup::write(&site.core, file.clone()).await.unwrap();
 
     for empty in [Site::on_sqlite().await, Site::on_postgres().await] {
-        let restore = || {
-            backup::restore(
-                file.clone(),
-                empty.storage().folder.path().into(),
-                Some(empty.storage().url.clone()),
-            )
-        };
+        let restore = || backup::restore(file.clone(), empty.storage().locations());
         assert!(restore().await.unwrap_err().to_string().contains("already a site"));
         empty.sql("DELETE FROM users").await;
         restore().await.unwrap();

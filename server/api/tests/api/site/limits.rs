@@ -5,7 +5,13 @@ use knotwork_core::live;
 
 use crate::support::*;
 
-on_both_engines!(sizes, rates, the_sign_in_lifetime, the_memory_for_idle_notes);
+on_both_engines!(
+    sizes,
+    rates,
+    the_sign_in_lifetime,
+    the_memory_for_notes_in_use,
+    the_memory_for_idle_notes
+);
 
 const MIB: usize = 1 << 20;
 
@@ -70,8 +76,30 @@ async fn the_memory_for_idle_notes(site: Site) {
         site.advance(5 * SECOND);
         live::tend(&site.core).await.unwrap();
     }
-    assert_eq!(live::open_notes(&site.core), 5);
+    assert_eq!(live::load(&site.core).await.notes, 5);
     site.set_limits(json!({ "noteCacheMb": 16 })).await;
     live::tend(&site.core).await.unwrap();
-    assert_eq!(live::open_notes(&site.core), 4);
+    assert_eq!(live::load(&site.core).await.notes, 4);
+}
+
+async fn the_memory_for_notes_in_use(site: Site) {
+    site.set_limits(json!({ "noteCacheMb": 16 })).await;
+    let open = async || {
+        Tab::open(&site, &site.admin, &site.admin.create("/api/notes", json!({})).await).await
+    };
+    let mut tabs = Vec::new();
+    for _ in 0..5 {
+        let mut tab = open().await;
+        tab.append(&"x".repeat(7 * MIB / 2)).await;
+        tabs.push(tab);
+    }
+    live::tend(&site.core).await.unwrap();
+    let mut refused = open().await;
+    assert_eq!(refused.last_heard(), "knotwork:server-full");
+    Tab::open(&site, &site.admin, &tabs[0].note).await.append("joining costs nothing").await;
+
+    tabs.pop().unwrap().connection.close().await;
+    live::tend(&site.core).await.unwrap();
+    refused.reconnect(&site).await;
+    refused.append("there is room now").await;
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use axum::Router;
 use knotwork_api::{Api, TrustProxy};
 use knotwork_core::accounts::registration;
-use knotwork_core::{Core, Options, SystemWorld, World, jobs, live, search};
+use knotwork_core::{Core, Locations, Options, SystemWorld, World, jobs, live, search};
 pub use knotwork_model::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
 pub use person::{Person, Reply, png};
 pub use serde_json::{Value, json};
@@ -65,10 +65,15 @@ impl Storage {
         Core::open(self.options(app_secret, note_max_bytes)).await
     }
 
+    pub fn locations(&self) -> Locations {
+        let (data_dir, database_url) = (self.folder.path().into(), Some(self.url.clone()));
+        Locations { data_dir, database_url, storage_url: None }
+    }
+
     fn options(&self, app_secret: &str, note_max_bytes: Option<i64>) -> Options {
         Options {
-            data_dir: self.folder.path().into(),
-            database_url: Some(self.url.clone()),
+            locations: self.locations(),
+            max_connections_per_person: 500,
             app_secret: app_secret.to_owned(),
             note_max_bytes,
             force_password_login: false,

@@ -149,12 +149,12 @@ impl Registration {
         challenge: &Challenge,
     ) -> anyhow::Result<Claims> {
         // The keys are fetched for each sign-in, so a provider can replace them at any time.
-        let keys = CoreJsonWebKeySet::fetch_async(self.metadata.jwks_uri(), &core.http).await?;
+        let keys = CoreJsonWebKeySet::fetch_async(self.metadata.jwks_uri(), &core.http()?).await?;
         let client = self.client(self.metadata.clone().set_jwks(keys));
         let tokens = client
             .exchange_code(AuthorizationCode::new(code))?
             .set_pkce_verifier(PkceCodeVerifier::new(challenge.verifier.clone()))
-            .request_async(&core.http)
+            .request_async(&core.http()?)
             .await?;
         let token: Token = tokens.id_token().context("no ID token")?.to_string().parse()?;
         let now = UNIX_EPOCH + Duration::from_millis(core.now().0 as u64);
@@ -193,7 +193,7 @@ impl Registration {
             return Ok(claims);
         };
         let profile: Result<UserInfoClaims<Extra, CoreGenderClaim>, _> =
-            profile.request_async(&core.http).await;
+            profile.request_async(&core.http()?).await;
         let Ok(profile) = profile.inspect_err(|error| tracing::warn!("no user info: {error}"))
         else {
             return Ok(claims);
@@ -225,7 +225,7 @@ async fn fetch_metadata(
     let inward = |url: &Url| rehost(url, &public, &internal);
     let stem = |url: &Url| url.as_str().trim_end_matches('/').to_owned();
     let address = format!("{}/.well-known/openid-configuration", stem(&inward(&public)));
-    let response = core.http.get(address).timeout(PATIENCE).send().await;
+    let response = core.http()?.get(address).timeout(PATIENCE).send().await;
     let response = response.context("the provider cannot be reached")?;
     ensure!(
         response.status().is_success(),

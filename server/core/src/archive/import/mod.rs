@@ -3,11 +3,13 @@
 mod dialects;
 mod files;
 mod plan;
+mod progress;
 mod relink;
 mod run;
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::pin::pin;
 use std::sync::{Arc, Weak};
 
 use knotwork_model::archive::Import;
@@ -16,29 +18,26 @@ use knotwork_model::error::Code;
 use knotwork_model::id::UserId;
 use knotwork_model::notes::Change;
 use knotwork_model::text::name_key;
-use knotwork_model::time::MINUTE;
+use knotwork_model::time::{MINUTE, SECOND};
 use parking_lot::Mutex;
+use tokio::time::timeout;
 
 use self::files::Files;
 use self::plan::Plan;
+pub use self::progress::latest;
 use self::run::Run;
 use crate::error::ensure;
+use crate::jobs::log_failure;
 use crate::notes::create::PlaceRequest;
 use crate::workers::on_own_thread;
 use crate::{Actor, Core, Error, Result, folders, groups};
 
-/// On the whole site, since each can fill gigabytes of temporary space.
+/// On one server, since each can fill gigabytes of temporary space.
 const MAX_AT_ONCE: usize = 2;
 
-/// Each person's latest import.
+/// Who is importing here. An entry is alive for as long as its [`Job`] is.
 #[derive(Default)]
-pub(crate) struct Imports(Mutex<HashMap<UserId, Latest>>);
-
-struct Latest {
-    progress: Arc<Mutex<Import>>,
-    /// Alive for as long as its [`Job`] is.
-    job: Weak<()>,
-}
+pub(crate) struct Imports(Mutex<HashMap<UserId, Weak<()>>>);
 
 /// An import that is taking in its files.
 pub struct Job {
@@ -46,22 +45,7 @@ pub struct Job {
     actor: Actor,
     request: PlaceRequest,
     files: Files,
-    progress: Arc<Mutex<Import>>,
     _alive: Arc<()>,
-}
-
-pub fn latest(core: &Core, actor: &Actor) -> Option<Import> {
-    let imports = core.imports.0.lock();
-    let latest = imports.get(&actor.id())?;
-    let mut progress = latest.progress.lock();
-    if progress.finished {
-        return Some(progress.clone());
-    }
-    let skipped = std::mem::take(&mut progress.skipped);
-    let so_far = progress.clone();
-    progress.skipped = skipped;
-    // An upload that broke off left nothing to report.
-    (latest.job.strong_count() > 0).then_some(so_far)
 }
 
 impl Job {
@@ -76,18 +60,16 @@ impl Job {
         };
         request.check(db, actor, Code::Forbidden).await?;
 
-        let (files, progress, _alive) = (Files::new(core)?, Arc::default(), Arc::new(()));
-        let mut imports = core.imports.0.lock();
-        let running =
-            Vec::from_iter(imports.iter().filter(|(_, latest)| latest.job.strong_count() > 0));
-        let is_own = running.iter().any(|(user, _)| **user == actor.id());
-        ensure(!is_own, Code::Conflict.because("Wait for your last import to finish."))?;
+        let last = latest(core, actor).await?;
+        ensure(last.is_none_or(|last| last.finished), progress::still_running())?;
+
+        let (files, _alive) = (Files::new(core)?, Arc::new(()));
+        let mut running = core.imports.0.lock();
+        running.retain(|_, job| job.strong_count() > 0);
+        ensure(!running.contains_key(&actor.id()), progress::still_running())?;
         ensure(running.len() < MAX_AT_ONCE, Code::ServerBusy.retry_after(MINUTE))?;
-        imports.insert(
-            actor.id(),
-            Latest { progress: Arc::clone(&progress), job: Arc::downgrade(&_alive) },
-        );
-        Ok(Self { core: core.clone(), actor: actor.clone(), request, files, progress, _alive })
+        running.insert(actor.id(), Arc::downgrade(&_alive));
+        Ok(Self { core: core.clone(), actor: actor.clone(), request, files, _alive })
     }
 
     /// For the server's operator: imports a file or a folder as this person, and waits for it.
@@ -119,7 +101,8 @@ impl Job {
         };
         let mut job = Self::new(core, actor, &place).await?;
         job.files.add_from_disk(source)?;
-        job.run().await
+        progress::begin(core, actor.id()).await?;
+        Ok(job.run().await)
     }
 
     /// Starts a file. Returns whether its content is wanted.
@@ -132,33 +115,36 @@ impl Job {
     }
 
     /// Runs it in the background. [`latest`] tells how it is going.
-    pub fn start(self) -> Result<Import> {
+    pub async fn start(self) -> Result<Import> {
         let is_empty = self.files.entries.is_empty() && self.files.skipped.is_empty();
         ensure(!is_empty, Code::InvalidBody.because("Send at least one file."))?;
+        progress::begin(&self.core, self.actor.id()).await?;
         self.core.tasks.clone().spawn(self.run());
         Ok(Import::default())
     }
 
-    async fn run(self) -> Result<Import> {
-        let Self { core, actor, request, files, progress, _alive } = self;
-        let outcome = {
-            let progress = Arc::clone(&progress);
-            on_own_thread(async move || import(&core, &actor, request, files, &progress).await)
-                .await
-        };
-        let mut progress = progress.lock();
-        progress.failure = outcome.map_err(Error::from).flatten().err().map(|error| match error {
-            Error::Refused(refusal) => refusal,
-            Error::Internal(error) => {
-                tracing::error!("an import failed: {error:#}");
-                Code::Internal.into()
-            }
+    async fn run(self) -> Import {
+        let Self { core, actor, request, files, _alive } = self;
+        let (person, shared) = (actor.id(), Arc::new(Mutex::new(Import::default())));
+        let mut work = pin!({
+            let (core, shared) = (core.clone(), Arc::clone(&shared));
+            on_own_thread(async move || import(&core, &actor, request, files, &shared).await)
         });
-        progress.skipped.sort_by(|one, other| one.path.cmp(&other.path));
-        progress.skipped.dedup();
-        progress.finished = true;
+        let outcome = loop {
+            if let Ok(outcome) = timeout(SECOND / 4, &mut work).await {
+                break outcome.map_err(Error::from).flatten();
+            }
+            let Import { total, done, notes, attachments, .. } = *shared.lock();
+            let so_far = Import { total, done, notes, attachments, ..Import::default() };
+            log_failure("reporting an import", progress::store(&core, person, &so_far).await);
+        };
         drop(_alive);
-        Ok(progress.clone())
+        let mut report = std::mem::take(&mut *shared.lock());
+        (report.finished, report.failure) = (true, outcome.err().map(Error::for_caller));
+        report.skipped.sort_by(|one, other| one.path.cmp(&other.path));
+        report.skipped.dedup();
+        log_failure("reporting an import", progress::store(&core, person, &report).await);
+        report
     }
 }
 
