@@ -7,7 +7,7 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   {
-    files: ["bench/**/*.ts", "support/**/*.ts"],
+    files: ["bench/**/*.ts", "stored-sites/*.ts", "support/**/*.ts"],
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
     },

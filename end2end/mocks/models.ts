@@ -47,6 +47,7 @@ export class Answer {
   readonly closed: Promise<unknown>;
   /** The user's message. */
   readonly prompt?: string;
+  readonly headers: IncomingMessage["headers"];
   private readonly isAnthropic: boolean;
 
   constructor(
@@ -55,6 +56,7 @@ export class Answer {
     body: unknown,
   ) {
     this.closed = once(response, "close");
+    this.headers = request.headers;
     this.isAnthropic = request.url === "/v1/messages";
     this.prompt = (body as { messages: { content: string }[] })?.messages.at(-1)?.content;
     response.setHeader("content-type", "text/event-stream");

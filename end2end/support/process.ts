@@ -13,6 +13,12 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
+export function required(variable: string): string {
+  const value = process.env[variable];
+  if (!value) throw new Error(`${variable} is not set. ./dev test and ./dev bench set it.`);
+  return value;
+}
+
 export class ServerProcess {
   /** Everything it has printed, over all its runs. */
   output: string = "";

@@ -1,14 +1,13 @@
 // The real binary, with data of its own.
 
-import { execFile } from "node:child_process";
-import { randomUUID } from "node:crypto";
+import { type PromiseWithChild, execFile } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import pg from "pg";
 import { PASSWORD, Person } from "./api.ts";
-import { ServerProcess, freePort } from "./process.ts";
+import { createDatabase, dropDatabase } from "./database.ts";
+import { ServerProcess, freePort, required } from "./process.ts";
 
 export const DATABASES = ["sqlite", "postgres"] as const;
 export const ADMIN_EMAIL = "admin@example.com";
@@ -20,13 +19,15 @@ export interface ServerOptions {
   env?: Record<string, string>;
   /** A command that is given the binary to run. */
   wrapper?: string[];
+  /** Runs before the first start, to put data in place. */
+  prepare?: (server: Server) => Promise<unknown>;
 }
 
 export class Server extends ServerProcess {
   private constructor(
     readonly url: string,
     readonly dataDir: string,
-    private readonly postgresName: string | undefined,
+    private readonly ownDatabase: string | undefined,
     env: Record<string, string>,
     wrapper: string[] = [],
   ) {
@@ -37,18 +38,18 @@ export class Server extends ServerProcess {
     const port = await freePort();
     const url = `http://127.0.0.1:${port}`;
     const dataDir = await mkdtemp(join(tmpdir(), "knotwork-"));
-    const postgresName =
-      options.database === "postgres" ? `test_${randomUUID().replaceAll("-", "")}` : undefined;
+    const ownDatabase = options.database === "postgres" ? await createDatabase() : undefined;
     const env = {
       HOST: "127.0.0.1",
       PORT: String(port),
       PUBLIC_URL: url,
       DATA_DIR: dataDir,
-      ...(postgresName && { DATABASE_URL: await createDatabase(postgresName) }),
+      ...(ownDatabase && { DATABASE_URL: ownDatabase }),
       ...(!options.firstStart && { ADMIN_EMAIL, ADMIN_PASSWORD: PASSWORD }),
       ...options.env,
     };
-    const server = new Server(url, dataDir, postgresName, env, options.wrapper);
+    const server = new Server(url, dataDir, ownDatabase, env, options.wrapper);
+    await options.prepare?.(server);
     await server.start();
     return server;
   }
@@ -63,7 +64,7 @@ export class Server extends ServerProcess {
   }
 
   /** Runs one of the binary's commands with this server's settings. */
-  run(...command: string[]): Promise<unknown> {
+  run(...command: string[]): PromiseWithChild<{ stdout: string; stderr: string }> {
     return promisify(execFile)(required("KNOTWORK_BIN"), command, { env: this.env });
   }
 
@@ -79,25 +80,6 @@ export class Server extends ServerProcess {
   async remove(): Promise<void> {
     await this.stop("SIGKILL");
     await rm(this.dataDir, { recursive: true });
-    if (this.postgresName) await administer(`DROP DATABASE ${this.postgresName} WITH (FORCE)`);
+    if (this.ownDatabase) await dropDatabase(this.ownDatabase);
   }
-}
-
-async function createDatabase(name: string): Promise<string> {
-  await administer(`CREATE DATABASE ${name}`);
-  const url = new URL(required("TEST_POSTGRES_URL"));
-  url.pathname = name;
-  return url.href;
-}
-
-async function administer(statement: string): Promise<void> {
-  const client = new pg.Client(required("TEST_POSTGRES_URL"));
-  await client.connect();
-  await client.query(statement).finally(() => client.end());
-}
-
-function required(variable: string): string {
-  const value = process.env[variable];
-  if (!value) throw new Error(`${variable} is not set. ./dev test and ./dev bench set it.`);
-  return value;
 }

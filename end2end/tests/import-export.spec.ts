@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { picture } from "../support/editing.ts";
@@ -44,28 +43,22 @@ test("a vault is imported from a folder, and its note exported", async ({ page, 
 });
 
 test("the command line imports and exports beside a running server", async ({ server, admin }) => {
-  const knotwork = (...command: string[]) =>
-    execFileSync(process.env.KNOTWORK_BIN!, command, {
-      env: { DATA_DIR: server.dataDir },
-      encoding: "utf8",
-      stdio: "pipe",
-    });
   const member = await admin.invite("member");
   await member.call("POST", "/api/groups", { name: "Team" });
   const folder = await writeFolder(join(server.dataDir, "notes"), {
     "a/One.md": "one",
     ".git/HEAD": "main",
   });
-  expect(knotwork("import", "--user", admin.user.email, folder)).toBe(
+  expect((await server.run("import", "--user", admin.user.email, folder)).stdout).toBe(
     'Skipped ".git/": hidden\nNotes imported: 1. Attachments: 0.\n',
   );
 
   const file = join(server.dataDir, "notes.zip");
-  knotwork("export", "--user", admin.user.email, file);
-  expect(() => knotwork("import", "--user", admin.user.email, "--group", "Team", file)).toThrow(
-    "no group of that name",
-  );
-  knotwork("import", "--user", member.user.email, "--group", "team", file);
+  await server.run("export", "--user", admin.user.email, file);
+  await expect(
+    server.run("import", "--user", admin.user.email, "--group", "Team", file),
+  ).rejects.toThrow("no group of that name");
+  await server.run("import", "--user", member.user.email, "--group", "team", file);
   const [note] = await member.call<{ id: string }[]>("GET", "/api/notes");
   expect(note).toMatchObject({ title: "One", group: { name: "Team" } });
   expect(await member.read(note.id)).toBe("one");

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { PASSWORD } from "../support/api.ts";
 import { expect, test } from "../support/fixtures.ts";
 
@@ -44,15 +43,11 @@ test("the command line rescues an operator, who then has to choose a password", 
   server,
   newPage,
 }) => {
-  const rescue = (email: string, DATA_DIR = server.dataDir) =>
-    execFileSync(process.env.KNOTWORK_BIN!, ["admin", "reset-password", email], {
-      env: { DATA_DIR },
-      encoding: "utf8",
-      stdio: "pipe",
-    }).trim();
-  expect(() => rescue("nobody@example.com")).toThrow("Nobody here has that account");
-  expect(() => rescue("admin@example.com", `${server.dataDir}/typo`)).toThrow("there is no site");
-  const password = rescue("admin@example.com");
+  const rescue = (...rest: string[]) => server.run("admin", "reset-password", ...rest);
+  await expect(rescue("nobody@example.com")).rejects.toThrow("Nobody here has that account");
+  const typo = `--data-dir=${server.dataDir}/typo`;
+  await expect(rescue("admin@example.com", typo)).rejects.toThrow("there is no site");
+  const password = (await rescue("admin@example.com")).stdout.trim();
 
   const page = await newPage();
   await page.goto("/trash");
