@@ -53,6 +53,21 @@ export class RawConnection {
     return this.exchange(MessageType.Sync, SyncStep.Update, update);
   }
 
+  get isClosed(): boolean {
+    return this.answers.includes("closed");
+  }
+
+  /** Reads nothing more, but keeps pinging, so that the server does not take it for gone. */
+  stopReading(): void {
+    this.socket.pause();
+    const pings = setInterval(() => this.socket.ping(), 5000);
+    this.socket.on("close", () => clearInterval(pings));
+  }
+
+  close(): void {
+    this.socket.terminate();
+  }
+
   private async exchange(type: number, kind: number, bytes: Uint8Array): Promise<string> {
     const answered = this.answers.length;
     this.socket.send(
