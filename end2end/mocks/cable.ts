@@ -1,4 +1,4 @@
-// A TCP link to a database on loopback, which a test can cut.
+// A TCP link to a service on loopback, which a test can cut.
 
 import { once } from "node:events";
 import { type AddressInfo, type Socket, connect, createServer } from "node:net";

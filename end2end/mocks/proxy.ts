@@ -7,13 +7,14 @@ import { type AddressInfo, type Socket, connect } from "node:net";
 export class ReverseProxy {
   /** Changes what the server answers at a path. */
   readonly rewrites = new Map<string, (body: string) => string>();
+  private turn = 0;
   private isCut = false;
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer((incoming, outgoing) => {
     const headers = { ...incoming.headers, connection: "close" };
     delete headers.upgrade;
     const { method, url: path = "" } = incoming;
-    const onward = request(this.target, { method, path, headers }, async (answer) => {
+    const onward = request(this.nextTarget(), { method, path, headers }, async (answer) => {
       const rewrite = this.rewrites.get(path);
       if (rewrite) delete answer.headers["content-length"];
       outgoing.writeHead(answer.statusCode ?? 502, answer.headers);
@@ -25,17 +26,19 @@ export class ReverseProxy {
     incoming.pipe(onward);
   });
 
-  private constructor(private readonly target: URL) {}
+  /** Requests and sockets go to each of `targets` in turn. */
+  private constructor(public targets: string[]) {}
 
-  static async start(target: string, passesUpgrade: boolean): Promise<ReverseProxy> {
-    const proxy = new ReverseProxy(new URL(target));
+  static async start(targets: string | string[], passesUpgrade: boolean): Promise<ReverseProxy> {
+    const proxy = new ReverseProxy([targets].flat());
     proxy.server.on("connection", (socket) => {
       proxy.sockets.add(socket.on("close", () => proxy.sockets.delete(socket)));
       if (proxy.isCut) socket.destroy();
     });
     if (passesUpgrade) {
       proxy.server.on("upgrade", ({ url, headers }, near) => {
-        const far = connect(Number(proxy.target.port), proxy.target.hostname);
+        const target = proxy.nextTarget();
+        const far = connect(Number(target.port), target.hostname);
         const lines = Object.entries(headers).map(
           ([name, value]) => `${name}: ${String(value)}\r\n`,
         );
@@ -66,5 +69,9 @@ export class ReverseProxy {
   stop(): void {
     this.cut();
     this.server.close();
+  }
+
+  private nextTarget(): URL {
+    return new URL(this.targets[this.turn++ % this.targets.length]);
   }
 }
