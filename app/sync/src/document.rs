@@ -116,8 +116,10 @@ impl NoteDoc {
         self.text.get_string(&self.doc.transact())
     }
 
-    pub fn text_bytes(&self) -> usize {
-        self.text.len(&self.doc.transact()) as usize
+    /// Quick, but never an offset. When a JavaScript peer splits a surrogate pair, four bytes
+    /// become two replacement characters, and yrs's count stays two short, even below zero.
+    pub fn rough_bytes(&self) -> usize {
+        usize::try_from(self.text.len(&self.doc.transact()).cast_signed()).unwrap_or(0)
     }
 
     pub fn state_vector(&self) -> Vec<u8> {

@@ -113,6 +113,18 @@ fn only_plain_text_in_the_one_root_is_accepted() {
 }
 
 #[test]
+fn a_split_surrogate_pair_leaves_a_note_that_can_be_emptied() {
+    let mut doc = NoteDoc::new(1);
+    doc.splice([(0..0, "😀")]);
+    let delete_first_half = [0, 1, 1, 1, 0, 1];
+    receive(&mut doc, &delete_first_half).unwrap();
+    assert_eq!(doc.text(), "\u{fffd}");
+
+    doc.splice([(0..3, "")]);
+    assert_eq!((doc.text().as_str(), doc.rough_bytes()), ("", 0));
+}
+
+#[test]
 fn a_section_id_follows_its_character() {
     let mut doc = NoteDoc::new(0xabc);
     doc.splice([(0..0, "😀\n# One\n字\n# Two\n")]);

@@ -158,7 +158,7 @@ fn accept(
     }
     core.record_activity(author);
     // A UTF-16 unit is three bytes at most, so this rules out ordinary typing without the text.
-    let length = state.doc.text_bytes();
+    let length = state.doc.rough_bytes();
     let may_halve = length >= MIN_RESCUED_BYTES && incoming.deleted_units * 3 > length / 2;
     let before = (may_halve && state.rescued.is_none()).then(|| state.doc.text());
     let Ok(applied) = state.doc.apply(&incoming) else {
@@ -166,7 +166,7 @@ fn accept(
         state.forget();
         return Ok(());
     };
-    if before.is_some() && state.doc.text_bytes().saturating_sub(incoming.new_bytes) < length / 2 {
+    if before.is_some() && state.doc.rough_bytes().saturating_sub(incoming.new_bytes) < length / 2 {
         state.rescued = before;
     }
     let record = |state: &mut State, update: Vec<u8>, except| {

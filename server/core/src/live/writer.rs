@@ -77,8 +77,7 @@ impl Writer {
     /// Prepares the smallest edit that turns the text into `target`. Stage once, before beginning
     /// the transaction, since it is the slow part.
     pub async fn stage(&mut self, actor: &Actor, target: &str) -> Result<()> {
-        let (range, insert) =
-            (0..self.state.doc.text_bytes(), markdown::normalize(target).into_owned());
+        let (range, insert) = (0..self.text().len(), markdown::normalize(target).into_owned());
         self.stage_parts(actor, vec![Splice { range, insert }]).await
     }
 
