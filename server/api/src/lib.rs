@@ -30,6 +30,7 @@ use knotwork_core::Core;
 use knotwork_model::error::Code;
 pub use listener::serve;
 pub use proxy::TrustProxy;
+pub use tools::paging;
 
 #[derive(Clone)]
 pub struct Api {

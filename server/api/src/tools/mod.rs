@@ -13,7 +13,7 @@ mod call;
 mod compact;
 mod full;
 pub(crate) mod guides;
-mod paging;
+pub mod paging;
 pub(crate) mod refusals;
 mod schema;
 

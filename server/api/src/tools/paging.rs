@@ -7,7 +7,7 @@ use knotwork_model::error::Code;
 const MARK: &str = "after ";
 
 /// The items after `cursor` in the order of their keys, and the cursor of the next page.
-pub(super) fn page<T>(
+pub fn page<T>(
     mut items: Vec<T>,
     key: impl Fn(&T) -> String,
     cursor: Option<&str>,

@@ -3,7 +3,7 @@
 pub mod export;
 pub mod html;
 pub mod import;
-mod references;
+pub mod references;
 
 /// In an export: the real name of each note and folder whose path cannot spell it, by that path.
 /// A folder whose name there is empty stands for the top level.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use knotwork_markdown::pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use knotwork_markdown::{Source, Wikilink, body_start};
 
-pub(super) enum Reference {
+pub enum Reference {
     /// The destination of a link, an image, a definition or an HTML element.
     Address {
         range: Range<usize>,
@@ -14,7 +14,7 @@ pub(super) enum Reference {
     Wiki(WikiReference),
 }
 
-pub(super) struct WikiReference {
+pub struct WikiReference {
     pub link: Wikilink,
     /// What separates a title from its alias here. In a table it is escaped.
     pub pipe: &'static str,
@@ -36,7 +36,7 @@ pub(super) fn fits_wikilink(title: &str) -> bool {
     !title.contains(['[', ']', '|', '#', '\n'])
 }
 
-pub(super) fn find(text: &str) -> Vec<Reference> {
+pub fn find(text: &str) -> Vec<Reference> {
     let source = Source::note(text);
     let (events, offset) = (source.events(), body_start(text));
     let mut found = Vec::new();

@@ -10,7 +10,7 @@ use crate::edits::is_fingerprint;
 const MAX_LINES: usize = 200;
 
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Header {
+pub struct Header {
     /// The note, and the copy's `base`.
     pub copy: Option<(NoteId, String)>,
     pub title: Option<String>,
@@ -28,7 +28,7 @@ pub(super) fn write(Snapshot { note, markdown, base, .. }: &Snapshot) -> String 
 
 /// Splits a file with LF line ends. Front matter without a `knotebook` key is the note's own,
 /// unless it names a copy: such a file must not turn into a new note.
-pub(crate) fn read(file: &str) -> Result<(Header, &str), Refusal> {
+pub fn read(file: &str) -> Result<(Header, &str), Refusal> {
     let none = Ok((Header::default(), file));
     let Some(rest) = file.strip_prefix("---\n") else { return none };
     let lines: Vec<_> = rest.split_inclusive('\n').take(MAX_LINES - 1).collect();

@@ -1,7 +1,7 @@
 //! Notes and attachments as files, for an assistant with a shell.
 
 pub mod export;
-pub(crate) mod header;
+pub mod header;
 pub(crate) mod layout;
 pub mod sync;
 pub mod tokens;

@@ -101,7 +101,7 @@ impl Source {
     }
 }
 
-pub(crate) fn parse_cursor(cursor: &str) -> Result<(i64, NoteId)> {
+pub fn parse_cursor(cursor: &str) -> Result<(i64, NoteId)> {
     let parts =
         cursor.split_once('_').and_then(|(time, id)| time.parse().ok().zip(id.parse().ok()));
     Ok(parts.ok_or(Code::InvalidBody.because("That cursor did not come from this list."))?)
