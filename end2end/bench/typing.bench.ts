@@ -1,82 +1,104 @@
-// Main-thread time per keystroke, in our editor with live preview on and in CodeMirror 6.
+// Main-thread time per keystroke and per paste, in our editor with live preview on and in CodeMirror 6.
 // Ours runs in the whole app and saves to the server; CodeMirror has a bare page and no network.
+// `--only=paste` runs the rows whose names hold that word.
 
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Browser, type Page, chromium } from "@playwright/test";
-import { buildSync } from "esbuild";
-import type { Person } from "../support/api.ts";
+import { parseArgs } from "node:util";
+import { type Page, chromium } from "@playwright/test";
 import { launchOptions, openNote, signIn } from "../support/browser.ts";
-import { Peer } from "../support/peer.ts";
-import { Random } from "../support/random.ts";
 import { Server } from "../support/server.ts";
 import { until } from "../support/wait.ts";
+import type { CodeMirrorPage } from "./codemirror-page.ts";
+import {
+  CODEMIRROR_PAGE,
+  CODEMIRROR_SCRIPT,
+  COMPARISON,
+  SHAPES,
+  compare,
+  noteWith,
+} from "./editors.ts";
 import { printTable } from "./table.ts";
-import type { CodeMirrorPage } from "./typing-codemirror.ts";
 
-const SIZES = [
-  { name: "10 KB", bytes: 10_000, target: 1 },
-  { name: "1 MB", bytes: 1_000_000, target: 0.5 },
-];
+const MB = 1_000_000;
 const PLACES = { top: 0, middle: 0.5, end: 1 };
 const WARM_UP = "warming up the compiler first, ";
 const TYPED = "the quick brown fox jumps over the lazy dog and runs off. ".repeat(2);
 const KEY_INTERVAL_MS = 100;
-/** Both editors finish their background work after loading before the clock starts. */
+/** Long enough for both editors to finish their background work, after loading or a paste. */
 const SETTLE_MS = 3000;
 const LANDMARK = "Typing goes here:";
-const WORDS = "note plan team draft review change list share write read week goal idea".split(" ");
 
-/** A note of headings, prose, lists and tables, with the landmark `share` of the way through. */
-function noteOf(bytes: number, share: number): string {
-  const random = new Random(1);
-  const words = (count: number): string =>
-    Array.from({ length: count }, () => random.pick(WORDS)).join(" ");
-  const row = (): string => `| ${words(1)} | ${words(2)} | ${words(3)} |`;
-  const sections: string[] = [];
-  for (let length = 0; length < bytes; length += sections[sections.length - 1].length + 2) {
-    sections.push(
-      [
-        `## ${words(3)}`,
-        `${words(20)} **${words(2)}** ${words(15)} [${words(2)}](https://example.com) ${words(10)}.`,
-        `- ${words(6)}\n- ${words(4)} \`${words(1)}\`\n  - ${words(5)}\n- [ ] ${words(5)}`,
-        `${words(25)} *${words(2)}* ${words(20)}.`,
-        [row(), "| --- | --- | --- |", row(), row()].join("\n"),
-      ].join("\n\n"),
-    );
-  }
-  sections.splice(Math.round(share * sections.length), 0, LANDMARK);
-  return sections.join("\n\n");
+interface Workload {
+  name: string;
+  target: number;
+  /** The note, with the caret to go after its landmark. */
+  text: string;
+  /** What `measure` puts there. */
+  added: string;
+  measure(page: Page): Promise<number>;
 }
 
-async function millisecondsPerKey(page: Page): Promise<number> {
+function typing(name: string, pieces: string[], share: number, target: number): Workload {
+  const place = Math.round(share * pieces.length);
+  // In a note of sections, the landmark is a paragraph of its own.
+  const landmark = LANDMARK + (pieces[0].endsWith("\n\n") ? "\n\n" : " ");
+  return {
+    name: `Keystroke, ${name}`,
+    target,
+    text: pieces.slice(0, place).join("") + landmark + pieces.slice(place).join(""),
+    added: WARM_UP + TYPED,
+    async measure(page) {
+      const type = async (text: string): Promise<void> => {
+        for (const key of text)
+          await Promise.all([page.keyboard.press(key), sleep(KEY_INTERVAL_MS)]);
+      };
+      await type(WARM_UP);
+      return (await busyMilliseconds(page, () => type(TYPED))) / TYPED.length;
+    },
+  };
+}
+
+function pasting(name: string, pieces: string[]): Workload {
+  const added = `\n\n${pieces.join("")}`;
+  return {
+    name: `Paste, ${name}`,
+    target: 0.5,
+    text: LANDMARK,
+    added,
+    async measure(page) {
+      const paste = await page.evaluateHandle((text) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", text);
+        return new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
+      }, added);
+      return busyMilliseconds(page, async () => {
+        await paste.evaluate(
+          (event) => void setTimeout(() => document.activeElement!.dispatchEvent(event)),
+        );
+        await sleep(SETTLE_MS);
+      });
+    },
+  };
+}
+
+async function busyMilliseconds(page: Page, work: () => Promise<void>): Promise<number> {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
   const busySeconds = async (): Promise<number> => {
     const { metrics } = await devtools.send("Performance.getMetrics");
     return metrics.find(({ name }) => name === "TaskDuration")!.value;
   };
-  const type = async (text: string): Promise<void> => {
-    for (const key of text) await Promise.all([page.keyboard.press(key), sleep(KEY_INTERVAL_MS)]);
-  };
-  await sleep(SETTLE_MS);
-  await type(WARM_UP);
   const before = await busySeconds();
-  await type(TYPED);
-  return (((await busySeconds()) - before) * 1000) / TYPED.length;
+  await work();
+  return ((await busySeconds()) - before) * 1000;
 }
 
-function typedInto(text: string): string {
-  return text.replace(LANDMARK, LANDMARK + WARM_UP + TYPED);
+function outcome({ text, added }: Workload): string {
+  return text.replace(LANDMARK, LANDMARK + added);
 }
 
-async function measureOurs(browser: Browser, admin: Person, text: string): Promise<number> {
-  const { id } = await admin.createNote();
-  const writer = await Peer.open(admin, id);
-  writer.append(text);
-  await writer.saved();
-  writer.close();
-
+async function measureOurs(workload: Workload): Promise<number> {
+  const id = await noteWith(admin, workload.text);
   const page = await browser.newPage({ baseURL: admin.site });
   await signIn(page.context(), admin);
   await (await openNote(page, id)).focus();
@@ -85,46 +107,59 @@ async function measureOurs(browser: Browser, admin: Person, text: string): Promi
   await page.getByText("1 of 1").waitFor();
   await page.keyboard.press("Escape");
   await page.keyboard.press("ArrowRight");
-  const time = await millisecondsPerKey(page);
-  await until("the typing is stored", async () => (await admin.read(id)) === typedInto(text));
+  await sleep(SETTLE_MS);
+  const time = await workload.measure(page);
+  await until("the text is stored", async () => (await admin.read(id)) === outcome(workload));
   await page.close();
   return time;
 }
 
-async function measureCodeMirror(browser: Browser, script: string, text: string): Promise<number> {
+async function measureCodeMirror(workload: Workload): Promise<number> {
   const page = await browser.newPage();
-  await page.setContent('<!doctype html><body style="max-width: 46rem; margin: auto">');
-  await page.addScriptTag({ content: script });
+  await page.setContent(CODEMIRROR_PAGE);
+  await page.addScriptTag({ content: CODEMIRROR_SCRIPT });
   const editor = await page.evaluateHandle(() => window as unknown as CodeMirrorPage);
+  const { text } = workload;
   const caret = text.indexOf(LANDMARK) + LANDMARK.length;
   await editor.evaluate((editor, note) => editor.start(note.text, note.caret), { text, caret });
-  const time = await millisecondsPerKey(page);
-  if ((await editor.evaluate((editor) => editor.storedText())) !== typedInto(text)) {
-    throw new Error("CodeMirror did not take the typing");
+  await sleep(SETTLE_MS);
+  const time = await workload.measure(page);
+  if ((await editor.evaluate((editor) => editor.storedText())) !== outcome(workload)) {
+    throw new Error("CodeMirror did not take the text");
   }
   await page.close();
   return time;
 }
 
-const entryPoints = [join(import.meta.dirname, "typing-codemirror.ts")];
-const script = buildSync({ entryPoints, bundle: true, minify: true, write: false }).outputFiles[0]
-  .text;
+const shapes = [
+  ["1 MB of CJK", SHAPES.CJK(MB)],
+  ["a 1 MB table", SHAPES["one table"](MB)],
+  ["a 100 KB line", SHAPES["one line"](MB / 10)],
+] as const;
+const places = Object.entries(PLACES);
+const workloads = [
+  ...places.map(([place, share]) => typing(`10 KB, ${place}`, SHAPES.mixed(10_000), share, 1)),
+  ...places.map(([place, share]) => typing(`1 MB, ${place}`, SHAPES.mixed(MB), share, 0.5)),
+  ...shapes.map(([name, pieces]) => typing(name, pieces, PLACES.middle, 0.5)),
+  pasting("1 MB", SHAPES.mixed(MB)),
+  ...shapes.map(([name, pieces]) => pasting(name, pieces)),
+];
+const { only } = parseArgs({
+  options: { only: { type: "string", default: "" } },
+  strict: false,
+}).values;
+
 const server = await Server.launch();
 const browser = await chromium.launch(launchOptions());
+const admin = await server.admin();
 try {
-  const admin = await server.admin();
   await admin.raiseRateLimits();
   const rows: string[][] = [];
-  for (const { name, bytes, target } of SIZES) {
-    for (const [place, share] of Object.entries(PLACES)) {
-      const text = noteOf(bytes, share);
-      const ours = await measureOurs(browser, admin, text);
-      const theirs = await measureCodeMirror(browser, script, text);
-      const figures = [ours, theirs, ours / theirs, target].map((figure) => figure.toFixed(2));
-      rows.push([`${name}, ${place}`, ...figures, ours / theirs <= target ? "met" : "missed"]);
-    }
+  for (const workload of workloads.filter(({ name }) => new RegExp(String(only), "i").test(name))) {
+    const [ours, theirs] = [await measureOurs(workload), await measureCodeMirror(workload)];
+    rows.push([workload.name, ...compare(ours, theirs, workload.target)]);
   }
-  printTable(["ms per keystroke", "Knotwork", "CodeMirror 6", "Ratio", "Target", "Result"], rows);
+  printTable(["Main-thread ms", ...COMPARISON], rows);
 } finally {
   await browser.close();
   await server.remove();
