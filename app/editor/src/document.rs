@@ -5,7 +5,7 @@ use std::ops::Range;
 use knotwork_markdown::front_matter;
 
 use crate::definitions::Definitions;
-use crate::syntax::{self, Line, LineKind, Mark, Role, Span};
+use crate::syntax::{self, Line, LineKind, Mark, Role, Span, TableRow};
 use crate::{Bias, Change, Text};
 
 pub struct Document {
@@ -96,7 +96,10 @@ impl Document {
         let edited = replaced.start..self.text.line_index(change.map(extent.end, Bias::After)) + 1;
         let blank = std::iter::repeat_n(Line::default(), edited.len());
         let removed: Vec<_> = self.lines.splice(replaced.clone(), blank).collect();
-        let restyled = self.reparse_around(&edited, &removed).unwrap_or_else(|| self.reparse_all());
+        let restyled = self
+            .reparse_rows(&edited, &removed)
+            .or_else(|| self.reparse_around(&edited, &removed))
+            .unwrap_or_else(|| self.reparse_all());
         Some(Damage { replaced, inserted: edited.len(), restyled })
     }
 
@@ -107,6 +110,27 @@ impl Document {
             .spans
             .iter()
             .filter(move |span| span.range.start < column && column < span.range.end)
+    }
+
+    /// A table is one block however long, but a row of its body depends only on its head.
+    /// Returns `None` unless such rows have replaced such rows.
+    fn reparse_rows(&mut self, edited: &Range<usize>, removed: &[Line]) -> Option<Range<usize>> {
+        let is_row = |line: &Line, row| {
+            (line.kind, line.quotes, line.list_depth, line.content_start)
+                == (LineKind::Table(row), 0, 0, 0)
+        };
+        let is_body = |line: &Line| is_row(line, TableRow::Body);
+        removed.iter().all(is_body).then_some(())?;
+        let header =
+            self.lines[..edited.start].iter().rposition(|line| !is_body(line))?.checked_sub(1)?;
+        is_row(&self.lines[header], TableRow::Header).then_some(())?;
+        let source = [&(header..header + 2), edited]
+            .map(|lines| self.text.slice(self.text.span_of(lines)))
+            .join("\n");
+        let rows = syntax::parse(&source, false, &self.definitions.used_by(&source)).split_off(2);
+        rows.iter().all(is_body).then_some(())?;
+        self.lines.splice(edited.clone(), rows);
+        Some(edited.clone())
     }
 
     /// Parses from a block before the edit until a block starts where one started before.
@@ -182,7 +206,12 @@ mod tests {
     fn incremental_parsing_equals_a_full_parse() {
         for seed in 0..samples::seeds(150) {
             let mut random = fastrand::Rng::with_seed(seed);
-            let mut document = Document::new(&samples::markdown(&mut random, 120));
+            let mut source = samples::markdown(&mut random, 120);
+            if seed % 3 == 0 {
+                source += &format!("\n|a|b|\n|-|-|\n{}", "|*c*|[a]|\n".repeat(40));
+                source += &samples::markdown(&mut random, 10);
+            }
+            let mut document = Document::new(&source);
             for _ in 0..25 {
                 let before = document.text.to_string();
                 let start = document.text.clamp(random.usize(..=before.len()));
