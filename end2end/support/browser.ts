@@ -42,7 +42,7 @@ export function saveState(page: Page): Locator {
 
 /** Opens a note and waits until it can be typed in. */
 export async function openNote(page: Page, noteId: string): Promise<Locator> {
-  await page.goto(`/notes/${noteId}`);
+  await visit(page, `/notes/${noteId}`);
   await editor(page).and(page.locator("[contenteditable]:not([contenteditable=false])")).waitFor();
   return editor(page);
 }

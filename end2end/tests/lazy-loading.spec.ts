@@ -1,4 +1,4 @@
-import { openNote } from "../support/browser.ts";
+import { button, editor, openNote, typeAtEnd } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 
 function pasteHtml(editor, html, text) {
@@ -14,21 +14,45 @@ function pasteHtml(editor, html, text) {
   );
 }
 
+test("a note is written in before the rest of its page arrives", async ({
+  admin,
+  page,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/net::ERR_FAILED|Failed to fetch/);
+  await page.route("**/split_deferred.wasm", (route) => route.abort());
+  const { id } = await admin.createNote("First");
+  const response = await page.goto(`/notes/${id}`);
+  expect(response.headers()["content-encoding"]).toBe("br");
+  await expect(editor(page)).toHaveAttribute("contenteditable", "true");
+
+  await typeAtEnd(page, " words");
+  await page.getByRole("textbox", { name: "Title" }).fill("Early");
+  await expect.poll(() => admin.read(id)).toBe("First words");
+  await expect(page.getByRole("link", { name: "Inbox" })).toBeVisible();
+  await expect(page.locator("html[data-ready]")).toHaveCount(0);
+
+  await page.unrouteAll();
+  await expect(page.getByRole("navigation").getByRole("link", { name: "Early" })).toBeVisible();
+  await button(page, "Share").click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+});
+
 test("maths and HTML paste are fetched when first needed", async ({ admin, page, newPeer }) => {
   const fetched = [];
   page.on("request", (request) => fetched.push(...(request.url().match(/split_\w+/) ?? [])));
   const { id } = await admin.createNote();
-  const editor = await openNote(page, id);
-  await editor.click();
-  expect(fetched).toEqual([]);
+  const text = await openNote(page, id);
+  await text.click();
+  expect(fetched).toEqual(["split_deferred"]);
 
-  await pasteHtml(editor, "<b>bold</b>", "bold");
+  await pasteHtml(text, "<b>bold</b>", "bold");
   await expect.poll(() => admin.read(id)).toBe("**bold**");
-  expect(fetched).toEqual(["split_paste"]);
+  expect(fetched).toEqual(["split_deferred", "split_paste"]);
 
   (await newPeer(admin, id)).text.insert(0, "So $x^2$.\n\n");
   await expect(page.locator("math msup")).toBeVisible();
-  expect(fetched).toEqual(["split_paste", "split_maths"]);
+  expect(fetched).toEqual(["split_deferred", "split_paste", "split_maths"]);
 });
 
 test("a paste is plain text when its converter cannot be fetched", async ({
@@ -39,10 +63,10 @@ test("a paste is plain text when its converter cannot be fetched", async ({
   expectedErrors.push(/net::ERR_FAILED|Failed to fetch/);
   await page.route("**/split_paste.wasm", (route) => route.abort());
   const { id } = await admin.createNote();
-  const editor = await openNote(page, id);
-  await editor.click();
+  const text = await openNote(page, id);
+  await text.click();
 
-  await pasteHtml(editor, "<b>bold</b>", "bold");
+  await pasteHtml(text, "<b>bold</b>", "bold");
 
   await expect.poll(() => admin.read(id)).toBe("bold");
 });

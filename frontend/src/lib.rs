@@ -7,7 +7,5 @@
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
     console_error_panic_hook::set_once();
-    if !knotwork_ui::offline::start() {
-        leptos::mount::hydrate_body(knotwork_ui::App);
-    }
+    knotwork_ui::start();
 }

@@ -1,10 +1,12 @@
 //! Compiles the frontend crate to WASM, splits it, and generates its loader.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
+
+use crate::shrink;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -29,7 +31,7 @@ pub fn build(root: &Path, out: &Path, site: &Path, is_release: bool) -> Result<(
 
     let whole = fs::read(target_dir.join(TARGET).join(profile).join("knotwork_frontend.wasm"))?;
     let first_download = out.join("frontend.wasm");
-    split(&whole, &first_download, site)?;
+    let parts = split(&whole, &first_download, site)?;
     wasm_bindgen_cli_support::Bindgen::new()
         .input_path(first_download)
         .out_name("frontend")
@@ -38,15 +40,20 @@ pub fn build(root: &Path, out: &Path, site: &Path, is_release: bool) -> Result<(
         .keep_lld_exports(true)
         .remove_name_section(is_release)
         .remove_producers_section(true)
-        .generate(site)
+        .generate(site)?;
+    if is_release {
+        shrink::main_module(&site.join("frontend_bg.wasm"), &site.join("frontend.js"))?;
+        parts.iter().try_for_each(|part| shrink::part(part))?;
+    }
+    Ok(())
 }
 
 /// Moves the code that only `#[wasm_split]` functions reach into modules of their own in `site`.
-fn split(whole: &[u8], first_download: &Path, site: &Path) -> Result<()> {
+fn split(whole: &[u8], first_download: &Path, site: &Path) -> Result<Vec<PathBuf>> {
     let mut options = wasm_split_cli_support::Options::new(whole);
     options.main_out_path = first_download;
     options.output_dir = site;
     options.main_module = "./frontend.js";
     options.link_name = "./split.js";
-    wasm_split_cli_support::transform(options).map(drop).map_err(|error| anyhow!(error))
+    Ok(wasm_split_cli_support::transform(options).map_err(|error| anyhow!(error))?.split_modules)
 }

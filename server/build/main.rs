@@ -2,6 +2,7 @@
 
 mod embed;
 mod frontend;
+mod shrink;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -41,10 +42,17 @@ fn main() -> Result<()> {
     frontend::build(&root, &out, &site, is_release)?;
     let styles =
         STYLES.iter().map(|name| fs::read_to_string(root.join("style").join(name)).context(*name));
-    fs::write(site.join("app.css"), styles.collect::<Result<String>>()?)?;
+    fs::write(site.join("app.css"), tighten(&styles.collect::<Result<String>>()?))?;
     for file in fs::read_dir(root.join("public"))? {
         let file = file?;
         fs::copy(file.path(), site.join(file.file_name()))?;
     }
     embed::write_table(&site, &out, is_release)
+}
+
+/// Drops comments, indents and line breaks, since every note's page carries the style sheet.
+fn tighten(css: &str) -> String {
+    let code = css.split("/*").map(|part| part.split_once("*/").map_or(part, |(_, code)| code));
+    let words = code.flat_map(str::lines).map(str::trim).filter(|line| !line.is_empty());
+    words.flat_map(|line| [line, if line.ends_with([';', '{', '}']) { "" } else { " " }]).collect()
 }

@@ -8,6 +8,8 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use knotwork_api::Api;
 
+use crate::compression::Encoding;
+
 struct Asset {
     name: &'static str,
     media_type: &'static str,
@@ -22,6 +24,11 @@ pub fn router() -> Router<Api> {
     Router::new()
         .route("/assets/{hash}/{*name}", get(serve))
         .route("/service-worker.js", get(service_worker))
+}
+
+pub fn styles() -> &'static str {
+    let sheet = ASSETS.iter().find(|asset| asset.name == "app.css");
+    sheet.and_then(|sheet| str::from_utf8(sheet.plain).ok()).unwrap_or_default()
 }
 
 async fn service_worker() -> impl IntoResponse {
@@ -41,25 +48,16 @@ async fn serve(Path((hash, name)): Path<(String, String)>, request: HeaderMap) -
     let Some(asset) = ASSETS.iter().find(|asset| is_current && asset.name == name) else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    let (encoding, body) = [("br", asset.brotli), ("gzip", asset.gzip)]
-        .into_iter()
-        .find(|(encoding, _)| accepts(&request, encoding))
-        .map_or((None, asset.plain), |(encoding, body)| {
-            (Some([(CONTENT_ENCODING, encoding)]), body)
-        });
+    let encoding = Encoding::best_for(&request);
+    let body = match encoding {
+        Some(Encoding::Brotli) => asset.brotli,
+        Some(Encoding::Gzip) => asset.gzip,
+        None => asset.plain,
+    };
     let headers = [
         (CONTENT_TYPE, asset.media_type),
         (CACHE_CONTROL, "public, max-age=31536000, immutable"),
         (VARY, "Accept-Encoding"),
     ];
-    (headers, encoding, body).into_response()
-}
-
-fn accepts(request: &HeaderMap, encoding: &str) -> bool {
-    let offers =
-        request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    offers.split(',').any(|offer| {
-        let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
-        name.trim() == encoding && weight.trim().trim_start_matches("q=").parse() != Ok(0.0)
-    })
+    (headers, encoding.map(|encoding| [(CONTENT_ENCODING, encoding.name())]), body).into_response()
 }

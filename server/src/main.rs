@@ -5,6 +5,7 @@
 
 mod assets;
 mod commands;
+mod compression;
 mod config;
 mod monitoring;
 mod pages;

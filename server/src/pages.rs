@@ -1,28 +1,30 @@
 //! The app's pages, rendered on the server with the data of their first paint.
 
-use axum::Router;
 use axum::extract::{Path, Request, State};
 use axum::http::header::{ACCEPT_LANGUAGE, CONTENT_SECURITY_POLICY};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
+use axum::{Router, middleware};
 use knotwork_api::{Api, ApiError};
 use knotwork_core::notes::{content, list, lookup};
 use knotwork_core::{Actor, Core, Error, folders, groups, site};
 use knotwork_model::endpoint::{Segment, encode_segment};
-use knotwork_model::error::Code;
+use knotwork_model::error::{Code, Refusal};
 use knotwork_model::notes::Note;
 use knotwork_ui::language::{self, Locale};
 use knotwork_ui::offline::{self, OfflineDocument};
-use knotwork_ui::{Boot, Document, FirstNote, Listing, Snapshot};
+use knotwork_ui::{Boot, Document, ENTRY_PATHS, Listing, Lists, Snapshot};
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
-use crate::assets;
+use crate::{assets, compression};
 
 /// What the app and public pages share. Colours and widths in notes are style attributes.
-pub const BASE_POLICY: &str = "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; \
-    img-src 'self' https: data: blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+/// It ends with `style-src`, which the app adds its nonce to.
+pub const BASE_POLICY: &str = "default-src 'none'; style-src-attr 'unsafe-inline'; \
+    img-src 'self' https: data: blob:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; \
+    style-src 'self'";
 
 #[derive(Clone)]
 enum Page {
@@ -55,9 +57,7 @@ pub fn router() -> Router<Api> {
         )
         .route(offline::SHELL, get(offline_shell))
         .fallback(get(async |api, request| render(api, Page::Unknown, request).await));
-    let entries =
-        ["/login", "/register", "/setup", "/link-account", "/reset-password", "/change-password"]
-            .map(|path| (path, Page::Entry));
+    let entries = ENTRY_PATHS.map(|path| (path, Page::Entry));
     let others = [
         "/",
         "/authorize",
@@ -75,7 +75,7 @@ pub fn router() -> Router<Api> {
         router =
             router.route(path, get(async move |api, request| render(api, page, request).await));
     }
-    router
+    router.layer(middleware::from_fn(compression::compress))
 }
 
 async fn render(
@@ -93,6 +93,7 @@ async fn render(
         now: api.core.now(),
         workspace: None,
         note: None,
+        opening: String::new(),
     };
     match (&actor, &page) {
         (_, Page::Entry) => {}
@@ -102,12 +103,16 @@ async fn render(
         }
         (Some(actor), _) => {
             boot.note = first_note(&api.core, actor, &page).await?;
+            if let Some(Ok(note)) = &boot.note {
+                boot.opening = content::opening(&api.core, note).await?;
+            }
             boot.workspace = Some(snapshot(&api.core, actor).await?);
         }
     }
     let is_missing = matches!(page, Page::Unknown) || matches!(boot.note, Some(Err(_)));
 
-    let app = move || view! { <Document options=options() boot=boot.clone() /> };
+    let app =
+        move || view! { <Document options=options() boot=boot.clone() styles=assets::styles() /> };
     let mut response = respond(Request::from_parts(parts, body), app).await;
     if is_missing {
         *response.status_mut() = StatusCode::NOT_FOUND;
@@ -151,7 +156,7 @@ pub fn locale(headers: &HeaderMap) -> Locale {
 fn set_policy() {
     let Some((nonce, response)) = use_nonce().zip(use_context::<ResponseOptions>()) else { return };
     let policy = format!(
-        "{BASE_POLICY}; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; connect-src 'self'; manifest-src 'self'"
+        "{BASE_POLICY} 'nonce-{nonce}'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; connect-src 'self'; manifest-src 'self'"
     );
     if let Ok(policy) = HeaderValue::from_str(&policy) {
         response.insert_header(CONTENT_SECURITY_POLICY, policy);
@@ -165,10 +170,14 @@ async fn snapshot(core: &Core, actor: &Actor) -> Result<Snapshot, Error> {
         listings.push((listing, list::list(core, actor, listing.query(None)).await?.notes));
     }
     let folders = folders::list(core, actor).await?.folders;
-    Ok(Snapshot { user: actor.user.clone(), groups, folders, listings })
+    Ok(Snapshot::new(actor.user.clone(), Lists { groups, folders, listings }))
 }
 
-async fn first_note(core: &Core, actor: &Actor, page: &Page) -> Result<Option<FirstNote>, Error> {
+async fn first_note(
+    core: &Core,
+    actor: &Actor,
+    page: &Page,
+) -> Result<Option<Result<Note, Refusal>>, Error> {
     let found: Result<Note, Error> = match page {
         Page::Note(id) => lookup::by_reference(core, actor, id).await,
         Page::PersonalNote(handle, slug) => lookup::by_path(core, actor, handle, slug).await,
@@ -178,7 +187,7 @@ async fn first_note(core: &Core, actor: &Actor, page: &Page) -> Result<Option<Fi
         Page::Entry | Page::App | Page::Unknown => return Ok(None),
     };
     Ok(Some(match found {
-        Ok(note) => Ok((content::opening(core, &note).await?, note)),
+        Ok(note) => Ok(note),
         Err(Error::Refused(refusal)) => Err(refusal),
         Err(error) => return Err(error),
     }))

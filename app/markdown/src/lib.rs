@@ -24,7 +24,7 @@ pub use callout::{Callout, Tone, callout_head};
 pub use check::{MAX_BLOCKS, Refusal, check_addition, check_change, check_self_contained};
 pub use diff::{Splice, diff};
 pub use inline::{Token, Tokens, tokens};
-pub use links::{Wikilink, diagrams, link_key, linked_note_ids, upload_ids, wikilinks};
+pub use links::{Wikilink, diagrams, fold_title, link_key, linked_note_ids, upload_ids, wikilinks};
 #[cfg(feature = "maths")]
 pub use maths::mathml;
 pub use merge::{Merge, merge};

@@ -65,7 +65,12 @@ pub fn wikilinks(text: &str) -> Vec<Wikilink> {
 
 /// A title as wikilinks bind to it: composed, in lower case, with single spaces.
 pub fn link_key(title: &str) -> String {
-    title.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+    fold_title(title).nfc().collect()
+}
+
+/// [`link_key`] before it is composed.
+pub fn fold_title(title: &str) -> String {
+    title.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// The ids in links to `/notes/<id>`, sorted, each once.

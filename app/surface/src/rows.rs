@@ -191,7 +191,7 @@ fn plan(
     let [anchor, head] =
         ends.map(|line| line.saturating_sub(LINES_AROUND_CARET)..line + LINES_AROUND_CARET + 1);
     let mut wanted = [0..1, window.clone(), anchor, head, count - 1..count];
-    wanted.sort_by_key(|lines| lines.start);
+    wanted.sort_unstable_by_key(|lines| lines.start);
     let mut plan = Vec::new();
     let mut next = 0;
     for lines in wanted {

@@ -155,6 +155,5 @@ impl Drop for Request {
 
 fn parse<T: Payload>(text: &str) -> Result<T> {
     let json = if text.is_empty() { "null" } else { text };
-    serde_json::from_slice(json.as_bytes())
-        .map_err(|_| language::translate(Code::Unreachable.into()))
+    serde_json::from_str(json).map_err(|_| language::translate(Code::Unreachable.into()))
 }

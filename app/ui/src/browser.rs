@@ -2,6 +2,8 @@
 //!
 //! Their failures are dropped: each is a convenience that the page works without.
 
+use std::time::Duration;
+
 use js_sys::{Array, Date};
 use knotwork_model::time::Timestamp;
 pub use knotwork_surface::Listener;
@@ -25,6 +27,18 @@ pub fn on_window<E: JsCast>(event: &'static str, handle: impl Fn(E) + Clone + 's
 
 pub fn now() -> Timestamp {
     Timestamp(Date::now() as i64)
+}
+
+pub async fn sleep(duration: Duration) {
+    let (wake, woken) = futures::channel::oneshot::channel();
+    set_timeout(move || _ = wake.send(()), duration);
+    _ = woken.await;
+}
+
+/// Composes with the browser's Unicode tables, since ours would add a fifth to the download.
+pub fn link_key(title: &str) -> String {
+    let folded = knotwork_markdown::fold_title(title);
+    js_sys::JsString::from(folded).normalize("NFC").into()
 }
 
 pub fn origin() -> String {

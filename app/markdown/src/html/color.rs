@@ -88,6 +88,15 @@ fn pure_hue(angle: &str) -> Option<[f64; 3]> {
     )
 }
 
+/// The standard parser's exactness is lost on a colour, and its table is 13 KB of the download.
 fn number(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite())
+    let (decimal, exponent) = text.split_once('e').unwrap_or((text, "0"));
+    let (whole, places) = decimal.split_once('.').unwrap_or((decimal, ""));
+    let places = places
+        .bytes()
+        .all(|byte| byte.is_ascii_digit())
+        .then(|| &places[..places.len().min(12)])?;
+    let digits: i64 = [whole, places].concat().parse().ok()?;
+    let shift = i32::from(exponent.parse::<i8>().ok()?) - places.len() as i32;
+    Some(digits as f64 / 10_f64.powi(-shift))
 }

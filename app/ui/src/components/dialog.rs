@@ -50,23 +50,28 @@ pub fn Prompt<F: Future<Output = api::Result<()>> + 'static>(
     #[prop(into)] on_close: Callback<()>,
 ) -> impl IntoView {
     let value = RwSignal::new(initial);
-    let submit = move || {
-        let submitted = submit(value.get_untracked());
-        async move { submitted.await.map(|()| _ = on_close.try_run(())) }
-    };
-    view! {
-        <Dialog title on_close>
-            <Form action submit>
-                <Field label value />
-            </Form>
-        </Dialog>
-    }
+    let submit = move || submit(value.get_untracked());
+    view! { <FormDialog title action submit on_close><Field label value /></FormDialog> }
+}
+
+/// The question before something that cannot be undone. Its children say what will happen.
+#[component]
+pub fn Confirm<F: Future<Output = api::Result<()>> + 'static>(
+    #[prop(into)] title: String,
+    action: &'static str,
+    submit: impl Fn() -> F + Send + 'static,
+    #[prop(into)] on_close: Callback<()>,
+    children: Children,
+) -> impl IntoView {
+    view! { <FormDialog title action class="danger" submit on_close>{children()}</FormDialog> }
 }
 
 /// A form in a dialog, which closes once `submit` has succeeded.
 #[component]
 pub fn FormDialog<F: Future<Output = api::Result<()>> + 'static>(
     #[prop(into)] title: String,
+    #[prop(default = tr!(manage.save))] action: &'static str,
+    #[prop(optional)] class: &'static str,
     submit: impl Fn() -> F + Send + 'static,
     on_close: Callback<()>,
     children: Children,
@@ -77,7 +82,7 @@ pub fn FormDialog<F: Future<Output = api::Result<()>> + 'static>(
     };
     view! {
         <Dialog title on_close>
-            <Form action=tr!(manage.save) submit>{children()}</Form>
+            <Form action class submit>{children()}</Form>
         </Dialog>
     }
 }

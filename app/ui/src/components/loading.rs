@@ -25,22 +25,33 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Remote<T> {
     pub fn new<F: Future<Output = api::Result<T>> + 'static>(
         fetch: impl Fn() -> F + 'static,
     ) -> Self {
-        let remote = Self { outcome: RwSignal::new(None), stale: Trigger::new() };
+        let remote = Self::unfetched();
+        remote.fill_from(fetch);
+        remote
+    }
+
+    pub fn unfetched() -> Self {
+        Self { outcome: RwSignal::new(None), stale: Trigger::new() }
+    }
+
+    pub fn fill_from<F: Future<Output = api::Result<T>> + 'static>(
+        self,
+        fetch: impl Fn() -> F + 'static,
+    ) {
         let latest = StoredValue::new(0_u32);
         Effect::new(move || {
-            remote.stale.track();
+            self.stale.track();
             let (request, fetching) = (latest.get_value() + 1, fetch());
             latest.set_value(request);
             spawn_local(async move {
                 let outcome = Some(fetching.await);
                 if latest.try_get_value() == Some(request)
-                    && *remote.outcome.read_untracked() != outcome
+                    && *self.outcome.read_untracked() != outcome
                 {
-                    remote.outcome.set(outcome);
+                    self.outcome.set(outcome);
                 }
             });
         });
-        remote
     }
 
     pub fn get(self) -> Option<T> {

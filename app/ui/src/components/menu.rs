@@ -42,10 +42,8 @@ struct Open {
 }
 
 impl Menus {
-    pub(crate) fn provide() -> Self {
-        let menus = Self(RwSignal::new(None));
-        provide_context(menus);
-        menus
+    pub(crate) fn provide() {
+        provide_context(Self(RwSignal::new(None)));
     }
 
     pub fn get() -> Self {

@@ -1,6 +1,5 @@
 //! The parts that pages are made of.
 
-mod confirm;
 mod dialog;
 mod form;
 mod icon;
@@ -11,8 +10,7 @@ mod text;
 mod title;
 mod toast;
 
-pub use confirm::Confirm;
-pub use dialog::{Dialog, FormDialog, Prompt};
+pub use dialog::{Confirm, Dialog, FormDialog, Prompt};
 pub use form::{Choice, CopyField, Field, Form, Select, TextArea, Toggle};
 pub use icon::{Icon, IconButton, Logo};
 pub use loading::{Empty, Remote};

@@ -6,14 +6,15 @@ use knotwork_model::accounts::SiteConfig;
 use knotwork_model::content::Upload;
 use knotwork_model::endpoints::{CopyUpload, CreateUpload};
 use knotwork_surface::Surface;
+use knotwork_sync::Cursor;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::{File, HtmlInputElement};
 
 use super::session::Session;
-use crate::api;
 use crate::components::byte_size;
+use crate::{api, deferred};
 
 #[derive(Clone, Copy)]
 pub struct Attachments {
@@ -43,52 +44,52 @@ impl Attachments {
     /// Uploads the files in turn, and links them where the caret is now. Writing can go on meanwhile.
     pub fn upload(self, files: Vec<File>) {
         let Some(place) = self.session.with_surface(Surface::bookmark).flatten() else { return };
+        spawn_local(deferred::upload(self, files, place));
+    }
+
+    pub async fn link_files(self, files: Vec<File>, place: Cursor) {
         let limit = self.config.read_untracked().max_upload_bytes;
-        spawn_local(async move {
-            let mut links = Vec::new();
-            for file in files {
-                let name = file.name();
-                match self.send(file, limit).await {
-                    Ok(upload) => links.push(link_to(&name, &upload)),
-                    Err(reason) => {
-                        self.session.toasts.error(tr!(editor.upload_failed, name, reason))
-                    }
-                }
+        let mut links = Vec::new();
+        for file in files {
+            let name = file.name();
+            match self.send(file, limit).await {
+                Ok(upload) => links.push(link_to(&name, &upload)),
+                Err(reason) => self.session.toasts.error(tr!(editor.upload_failed, name, reason)),
             }
-            if !links.is_empty() {
-                let paste = Command::Attach(links.join("\n\n"));
-                self.session.with_surface(|surface| surface.run_at(&place, &paste));
-            }
-        });
+        }
+        if !links.is_empty() {
+            let paste = Command::Attach(links.join("\n\n"));
+            self.session.with_surface(|surface| surface.run_at(&place, &paste));
+        }
     }
 
     /// Gives this note its own copy of each attachment that pasted text refers to, since its
     /// readers may have no access to the note that the text came from.
     pub fn adopt(self, pasted: &str) {
-        if !pasted.contains("/api/uploads/") && !pasted.contains("attachment:") {
-            return;
+        if pasted.contains("/api/uploads/") || pasted.contains("attachment:") {
+            spawn_local(deferred::adopt(self, pasted.to_owned()));
         }
-        let originals = upload_ids(pasted);
-        spawn_local(async move {
-            for original in originals {
-                let Ok(upload_id) = original.parse() else { continue };
-                match api::call(CopyUpload { id: self.session.live.id, upload_id }).await {
-                    Ok(copy) if copy.id == upload_id => {}
-                    Ok(copy) => {
-                        let query = Query { text: original, match_case: true };
-                        self.session.with_surface(|surface| {
-                            surface.amend(|document, selection| {
-                                Edit::keeping(
-                                    selection,
-                                    query.replace_all(document.text(), &copy.id.to_string()),
-                                )
-                            })
-                        });
-                    }
-                    Err(reason) => self.session.toasts.error(tr!(editor.copy_failed, reason)),
+    }
+
+    pub async fn copy_uploads(self, pasted: String) {
+        for original in upload_ids(&pasted) {
+            let Ok(upload_id) = original.parse() else { continue };
+            match api::call(CopyUpload { id: self.session.live.id, upload_id }).await {
+                Ok(copy) if copy.id == upload_id => {}
+                Ok(copy) => {
+                    let query = Query { text: original, match_case: true };
+                    self.session.with_surface(|surface| {
+                        surface.amend(|document, selection| {
+                            Edit::keeping(
+                                selection,
+                                query.replace_all(document.text(), &copy.id.to_string()),
+                            )
+                        })
+                    });
                 }
+                Err(reason) => self.session.toasts.error(tr!(editor.copy_failed, reason)),
             }
-        });
+        }
     }
 
     async fn send(self, file: File, limit: i64) -> Result<Upload, String> {

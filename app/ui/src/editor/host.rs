@@ -29,7 +29,7 @@ pub fn mount(parent: NodeRef<Div>, session: Session, attachments: Attachments, l
     let follow = |apply: Box<dyn Fn(&Surface)>| {
         Effect::new(move |_| is_mounted.get().then(|| session.with_surface(&apply)));
     };
-    follow(Box::new(move |surface| surface.set_editable(live.editable.get() && live.synced.get())));
+    follow(Box::new(move |surface| surface.set_editable(session.is_writable())));
     follow(Box::new(move |surface| surface.set_peers(live.peers.get())));
     follow(Box::new(move |surface| {
         surface.set_live(matches!(session.mode.get(), Mode::Live | Mode::Reading))

@@ -1,7 +1,7 @@
 //! Following links, going to a section of the note, and making wikilinks.
 
 use knotwork_editor::Selection;
-use knotwork_markdown::{Resolver, heading_anchor, is_safe_link, link_key, upload_id};
+use knotwork_markdown::{Resolver, heading_anchor, is_safe_link, upload_id};
 use knotwork_model::content::LinkTargets;
 use knotwork_model::endpoints::{CreateNote, Search, SetLinks};
 use knotwork_model::notes::{NewNote, Note};
@@ -16,9 +16,10 @@ use wasm_bindgen::JsCast;
 use web_sys::Element;
 
 use super::session::{Mode, Session};
-use crate::api;
+use crate::browser::link_key;
 use crate::organize::Actions;
 use crate::workspace::{Listing, Workspace};
+use crate::{api, deferred};
 
 #[derive(Clone, Copy)]
 pub struct Links {
@@ -53,9 +54,7 @@ impl Links {
         if let Some(title) =
             link.get_attribute("data-title").filter(|_| self.session.live.editable.get_untracked())
         {
-            spawn_local(async move {
-                _ = self.find_or_create(title).await.map(|note| self.actions.go(note.id.path()))
-            });
+            spawn_local(deferred::open_wikilink(self, title));
         } else if let Some(address) =
             link.get_attribute("href").filter(|_| !event.ctrl_key() && !event.meta_key())
         {
@@ -91,6 +90,13 @@ impl Links {
     pub fn bind(self, note: &Note) {
         let targets = LinkTargets { link_target_ids: vec![note.id] };
         self.workspace.perform(api::send(SetLinks { id: self.session.live.id }, targets));
+    }
+
+    /// Goes to the note with this title, which it makes if there is none.
+    pub async fn open(self, title: String) {
+        if let Some(note) = self.find_or_create(title).await {
+            self.actions.go(note.id.path());
+        }
     }
 
     /// A new note goes beside this one, unless this one is someone else's.

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use icondata_lu as lu;
 use knotwork_editor::{Command, Trigger, TriggerKind};
-use knotwork_markdown::link_key;
 use knotwork_model::notes::Note;
 use knotwork_surface::{Listener, visible_area};
 use leptos::ev::KeyboardEvent;
@@ -18,7 +17,7 @@ use super::attachments::Attachments;
 use super::links::{Links, search_titles};
 use super::session::Session;
 use super::toolbars::{anchored, keep_focus};
-use crate::browser::is_composing;
+use crate::browser::{is_composing, link_key};
 use crate::components::Icon;
 
 const SEARCH_PAUSE: Duration = Duration::from_millis(250);

@@ -5,6 +5,7 @@ mod assist;
 mod attachments;
 mod controls;
 mod find;
+pub mod fittings;
 mod host;
 mod links;
 mod menu;
@@ -18,22 +19,33 @@ use knotwork_markdown::{Unresolved, render};
 use knotwork_model::public::PageWidth;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
-use leptos::portal::Portal;
 use leptos::prelude::*;
 
 use self::assist::Assist;
 pub use self::assist::action_name;
-use self::attachments::{Attachments, UploadList};
-use self::controls::{Controls, WordCount};
-use self::find::{Find, FindBar};
-use self::links::Links;
-use self::menu::Menu;
-use self::outline::Outline;
+pub use self::attachments::Attachments;
+use self::find::Find;
+pub use self::links::Links;
 use self::preview::{Preview, PreviewPane};
 use self::session::Session;
-use self::toolbars::{PhoneToolbar, SelectionToolbar, TableToolbar};
 use crate::browser::on_window;
+use crate::deferred;
 use crate::live::LiveNote;
+
+/// What the editor shares with its fittings.
+#[derive(Clone, Copy)]
+pub struct Editing {
+    session: Session,
+    attachments: Attachments,
+    links: Links,
+    find: Find,
+    preview: Preview,
+    assist: Assist,
+    width: RwSignal<PageWidth>,
+    text: NodeRef<Div>,
+    tools: NodeRef<Div>,
+    outline: NodeRef<Div>,
+}
 
 #[component]
 pub fn NoteEditor(
@@ -75,27 +87,17 @@ pub fn NoteEditor(
     });
 
     let mode = move || if live.synced.get() { session.mode.get().name() } else { "loading" };
-    let is_writable = move || live.editable.get() && live.synced.get();
+    let editing =
+        Editing { session, attachments, links, find, preview, assist, width, text, tools, outline };
     view! {
         <div class="editor" data-mode=mode>
-            <Show when=move || find.is_open.get() && session.shows_text()>
-                <FindBar find />
-            </Show>
+            {deferred::editor_find_bar(editing)}
             <div class="editor-panes" on:click=move |event| links.on_click(&event)>
                 <div class="editor-text" node_ref=text style=format!("--placeholder:{:?}", tr!(editor.placeholder)) />
-                <Show when=is_writable>
-                    <SelectionToolbar session assist />
-                    <TableToolbar session />
-                    <PhoneToolbar session assist />
-                    <Menu session links text />
-                </Show>
+                {deferred::editor_toolbars(editing)}
                 <PreviewPane preview first_paint=render(&opening, &Unresolved) />
             </div>
-            <Show when=is_writable>{assist.view()}</Show>
-            <WordCount session />
-            <UploadList attachments />
-            {move || tools.get().map(|mount| view! { <Portal mount><Controls session assist find preview width /></Portal> })}
-            {move || outline.get().map(|mount| view! { <Portal mount><Outline session /></Portal> })}
+            {deferred::editor_surroundings(editing)}
         </div>
     }
 }

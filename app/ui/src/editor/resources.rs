@@ -4,13 +4,14 @@
 
 use std::collections::HashMap;
 
-use knotwork_markdown::{Resolver, WikilinkTarget, link_key, render};
+use knotwork_markdown::{Resolver, WikilinkTarget, render};
 use knotwork_model::content::{DiagramSource, Link};
 use knotwork_model::endpoint::encode_segment;
 use knotwork_model::endpoints::DrawDiagram;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::browser::link_key;
 use crate::live::LiveNote;
 use crate::{api, lazy};
 

@@ -92,6 +92,10 @@ impl Session {
         self.with_surface(|surface| surface.read(read))?
     }
 
+    pub fn is_writable(self) -> bool {
+        self.live.editable.get() && self.live.synced.get()
+    }
+
     pub fn shows_text(self) -> bool {
         self.live.synced.get() && self.mode.get() != Mode::Reading
     }

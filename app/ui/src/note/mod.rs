@@ -1,6 +1,7 @@
 //! The page of one note.
 
 mod edits;
+mod head;
 mod page;
 mod panel;
 mod route;
@@ -9,6 +10,9 @@ mod status;
 mod title;
 mod versions;
 
-pub use route::{NoteRoute, Preloaded};
+pub use head::head;
+pub use page::OpenNote;
+pub use panel::panel;
+pub use route::{NoteRoute, Preloaded, look_up, missing};
 pub use status::{Presence, SaveState, Trouble};
 pub use versions::changes::changes;

@@ -3,15 +3,14 @@
 use icondata_lu::{LuFileText, LuLink2, LuX};
 use knotwork_model::endpoints::GetBacklinks;
 use knotwork_model::id::NoteId;
-use leptos::html::Div;
 use leptos::prelude::*;
 
+use super::OpenNote;
 use super::edits::EditList;
 use super::versions::VersionList;
-use crate::api;
 use crate::components::{Empty, Icon, IconButton, Remote};
-use crate::live::LiveNote;
 use crate::workspace::Workspace;
+use crate::{api, browser};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -21,13 +20,17 @@ enum Tab {
     Edits,
 }
 
-#[component]
-pub fn Panel(
-    live: LiveNote,
-    outline: NodeRef<Div>,
-    is_open: RwSignal<bool>,
-    close: impl Fn() + Send + 'static,
-) -> impl IntoView {
+const STORAGE_KEY: &str = "panel";
+
+pub fn toggle(is_open: RwSignal<bool>) {
+    is_open.set(!is_open.get_untracked());
+    browser::remember(STORAGE_KEY, if is_open.get_untracked() { "open" } else { "closed" });
+}
+
+pub fn panel(OpenNote { live, outline, has_panel: is_open, .. }: OpenNote) -> impl IntoView {
+    Effect::new(move || {
+        is_open.set(browser::recall(STORAGE_KEY).is_some_and(|state| state == "open"))
+    });
     let current = RwSignal::new(Tab::Outline);
     let tab = move |(tab, label)| {
         let is_selected = move || if current.get() == tab { "true" } else { "false" };
@@ -41,7 +44,7 @@ pub fn Panel(
                     {[(Tab::Outline, tr!(app.panel.outline)), (Tab::Backlinks, tr!(app.panel.backlinks))].map(tab)}
                     {move || live.editable.get().then(|| [(Tab::Versions, tr!(manage.versions.tab)), (Tab::Edits, tr!(assistants.edits.tab))].map(tab))}
                 </div>
-                <IconButton icon=LuX label=tr!(app.panel.close) on_click=move |_| close() />
+                <IconButton icon=LuX label=tr!(app.panel.close) on_click=move |_| toggle(is_open) />
             </div>
             <div class="panel-body" role="tabpanel">
                 <div node_ref=outline hidden=move || !shows(Tab::Outline) />

@@ -11,16 +11,18 @@ use leptos_router::hooks::use_params_map;
 use leptos_router::params::ParamsMap;
 
 use super::page::NotePage;
-use crate::app::FirstNote;
 use crate::components::{Empty, Title};
 use crate::organize::Actions;
 use crate::pages::TopBar;
 use crate::workspace::Workspace;
-use crate::{api, offline};
+use crate::{api, deferred, offline};
+
+/// A note, after the start of its text.
+type Found = Result<(String, Note), Refusal>;
 
 /// What the server found at the first address. It is used once.
 #[derive(Clone, Copy)]
-pub struct Preloaded(pub StoredValue<Option<FirstNote>>);
+pub struct Preloaded(pub StoredValue<Option<Found>>);
 
 #[component]
 pub fn NoteRoute() -> impl IntoView {
@@ -32,7 +34,7 @@ pub fn NoteRoute() -> impl IntoView {
         reopen.track();
         let wanted = parameters.get();
         // A note that the server did not find may have been made offline.
-        let is_settled = |found: &FirstNote| {
+        let is_settled = |found: &Found| {
             found.as_ref().err().is_none_or(|refusal| refusal.error.code != Code::NotFound)
         };
         if previous.is_none() && found.read_untracked().as_ref().is_some_and(is_settled) {
@@ -45,7 +47,7 @@ pub fn NoteRoute() -> impl IntoView {
         }
         if !is_known {
             spawn_local(async move {
-                let outcome = look_up(&wanted).await;
+                let outcome = deferred::look_up(wanted.clone()).await;
                 if parameters.try_get_untracked() == Some(wanted) {
                     found.try_set(Some(outcome.map(|note| (String::new(), note))));
                 }
@@ -60,12 +62,12 @@ pub fn NoteRoute() -> impl IntoView {
     move || match found.get() {
         None => view! { <TopBar /> }.into_any(),
         Some(Ok((opening, note))) => view! { <NotePage note opening reopen /> }.into_any(),
-        Some(Err(refusal)) => view! { <Missing refusal reopen /> }.into_any(),
+        Some(Err(refusal)) => deferred::missing_note(refusal, reopen),
     }
 }
 
-async fn look_up(parameters: &ParamsMap) -> api::Result<Note> {
-    let refusal = match ask_server(parameters).await {
+pub async fn look_up(parameters: ParamsMap) -> api::Result<Note> {
+    let refusal = match ask_server(&parameters).await {
         Ok(note) => return Ok(note),
         Err(refusal) => refusal,
     };
@@ -91,8 +93,7 @@ async fn ask_server(parameters: &ParamsMap) -> api::Result<Note> {
     }
 }
 
-#[component]
-fn Missing(refusal: Refusal, reopen: Trigger) -> impl IntoView {
+pub fn missing(refusal: Refusal, reopen: Trigger) -> impl IntoView {
     let (workspace, actions, trashed) = (Workspace::get(), Actions::get(), refusal.note_id);
     let (text, action) = match refusal.error.code {
         Code::NotFound => (tr!(app.note.missing).to_owned(), None),

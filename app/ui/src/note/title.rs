@@ -8,7 +8,7 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 
 use crate::workspace::Workspace;
-use crate::{browser, offline};
+use crate::{browser, deferred};
 
 #[component]
 pub fn NoteTitle(note: Memo<Note>) -> impl IntoView {
@@ -27,7 +27,7 @@ pub fn NoteTitle(note: Memo<Note>) -> impl IntoView {
         let Some(typed) = sending.try_update_value(Option::take).flatten() else { return };
         let title = if typed.trim().is_empty() { UNTITLED.to_owned() } else { typed };
         let note = workspace.notes.read_untracked().get(&id).unwrap_or(&first).clone();
-        workspace.perform(offline::notes::rename(workspace, note, title));
+        workspace.perform(deferred::rename(workspace, note, title));
     };
     on_cleanup(send.clone());
 

@@ -23,7 +23,7 @@ pub use journal::{Journal, Kept};
 use knotwork_model::accounts::SiteConfig;
 use knotwork_model::endpoints::GetNote;
 use knotwork_model::error::Code;
-use knotwork_model::id::NoteId;
+use knotwork_model::id::{NoteId, UserId};
 use knotwork_model::notes::Note;
 use knotwork_model::time::{SECOND, Timestamp};
 use leptos::prelude::*;
@@ -34,7 +34,7 @@ use serde::de::DeserializeOwned;
 pub use shell::{OfflineDocument, start};
 use wasm_bindgen::prelude::*;
 
-use crate::workspace::{Listing, Snapshot, Workspace};
+use crate::workspace::{Listing, Lists, Snapshot, Workspace};
 use crate::{Boot, api, browser, live};
 
 /// Where the server has the page that starts the app from this store.
@@ -73,17 +73,21 @@ async fn boot() -> Option<Boot> {
     Some(Boot {
         config,
         now: browser::now(),
-        workspace: Some(Snapshot { user, groups, folders, listings }),
+        workspace: Some(Snapshot::new(user, Lists { groups, folders, listings })),
         note: None,
+        opening: String::new(),
     })
+}
+
+/// Picks the person's own store.
+pub fn belong_to(person: UserId) {
+    if cfg!(feature = "hydrate") {
+        database::belong_to(Some(person));
+    }
 }
 
 /// Keeps the store in step with the workspace, and sends what earlier tabs could not.
 pub fn follow(workspace: Workspace, config: RwSignal<SiteConfig>) {
-    if cfg!(feature = "ssr") {
-        return;
-    }
-    database::belong_to(Some(workspace.user.read_untracked().id));
     Effect::new(move || {
         let frame =
             (config.get(), workspace.user.get(), workspace.groups.get(), workspace.folders.get());
@@ -159,16 +163,21 @@ async fn unsettled() -> BTreeSet<NoteId> {
 async fn notes() -> Vec<(Timestamp, Note)> {
     let opened: HashMap<_, _> = database::records("opened/").await.into_iter().collect();
     let read = |(_, json): (String, Vec<u8>)| {
-        let note: Note = serde_json::from_slice(&json).ok()?;
-        Some((serde_json::from_slice(opened.get(&format!("opened/{}", note.id))?).ok()?, note))
+        let note: Note = parse(&json)?;
+        Some((parse(opened.get(&format!("opened/{}", note.id))?)?, note))
     };
     let mut notes: Vec<_> = database::records("note/").await.into_iter().filter_map(read).collect();
-    notes.sort_by_key(|(opened_at, _)| Reverse(*opened_at));
+    notes.sort_unstable_by_key(|(opened_at, _)| Reverse(*opened_at));
     notes
 }
 
 async fn get<T: DeserializeOwned>(key: &str) -> Option<T> {
-    serde_json::from_slice(&database::records(key).await.pop()?.1).ok()
+    parse(&database::records(key).await.pop()?.1)
+}
+
+/// Through `from_str`, as all JSON in the browser: `from_slice` would compile each reader again.
+fn parse<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
+    serde_json::from_str(str::from_utf8(json).ok()?).ok()
 }
 
 async fn put(key: String, value: &impl Serialize) {

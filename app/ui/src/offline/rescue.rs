@@ -1,5 +1,7 @@
 //! Text that the server does not have. It is offered as a download before anything clears it.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use knotwork_model::endpoints::LogOut;
 use knotwork_model::id::NoteId;
 use yrs::updates::decoder::Decode;
@@ -21,7 +23,10 @@ pub struct Rescued {
 
 impl Rescued {
     pub fn keep(note: NoteId, text: String) -> Self {
-        let key = format!("{PREFIX}{note}/{}", knotwork_markdown::fingerprint(&text));
+        let key = format!(
+            "{PREFIX}{note}/{}",
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(&text)
+        );
         database::write(&[], &[(key.clone(), text.as_bytes())]);
         Self { key, text }
     }

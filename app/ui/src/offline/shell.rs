@@ -22,25 +22,16 @@ pub fn OfflineDocument(options: LeptosOptions) -> impl IntoView {
     }
 }
 
-/// Starts the app from the store, if this is that page.
-pub fn start() -> bool {
-    let is_shell =
-        document().document_element().is_some_and(|root| root.has_attribute("data-offline"));
-    if is_shell {
-        wasm_bindgen_futures::spawn_local(async {
-            let boot = super::boot().await;
-            leptos::mount::mount_to_body(move || match boot {
-                Some(boot) => {
-                    provide_context(boot);
-                    leptos_meta::provide_meta_context();
-                    view! { <App /> }.into_any()
-                }
-                None => {
-                    view! { <main><Empty icon=LuCloudOff text=tr!(offline.nothing_kept) /></main> }
-                        .into_any()
-                }
-            });
-        });
-    }
-    is_shell
+/// Starts the app from the store.
+pub async fn start() {
+    let boot = super::boot().await;
+    leptos::mount::mount_to_body(move || match boot {
+        Some(boot) => {
+            provide_context(boot);
+            leptos_meta::provide_meta_context();
+            view! { <App /> }.into_any()
+        }
+        None => view! { <main><Empty icon=LuCloudOff text=tr!(offline.nothing_kept) /></main> }
+            .into_any(),
+    });
 }

@@ -15,5 +15,6 @@ mod usage;
 pub use entry::{LogInPage, RegisterPage, SetUpPage};
 pub use home::HomePage;
 pub use on_demand::*;
-pub use settings::SettingsPage;
-pub use shell::{NotFound, Page, Section, Shell, Tabs, TopBar};
+pub use shell::{
+    ENTRY_PATHS, NotFound, Page, Section, Shell, Tabs, TopBar, bare, in_shell, overlays,
+};

@@ -12,6 +12,7 @@ use crate::{language, reminders};
 macro_rules! on_demand {
     ($($name:ident = $($path:ident)::+,)*) => {
         #[derive(Clone, Copy)]
+        #[expect(clippy::enum_variant_names)]
         enum Which {
             $($name,)*
         }
@@ -34,16 +35,13 @@ macro_rules! on_demand {
 on_demand! {
     AdminPage = admin::AdminPage,
     ChangePasswordPage = entry::passwords::ChangePasswordPage,
-    Connections = connections::Connections,
     ConsentPage = connections::consent::ConsentPage,
-    Files = settings::files::Files,
     GroupPage = group::GroupPage,
     InboxPage = threads::InboxPage,
     LinkAccountPage = entry::linking::LinkAccountPage,
     RemindersPage = reminders::page::RemindersPage,
     ResetPasswordPage = entry::passwords::ResetPasswordPage,
-    Setup = connections::setup::Setup,
-    SignInMethods = settings::sign_in::SignInMethods,
+    SettingsPage = settings::SettingsPage,
     ThreadPage = threads::ThreadPage,
     ThreadsPage = threads::list::ThreadsPage,
     TrashPage = trash::TrashPage,

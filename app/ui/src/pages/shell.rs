@@ -2,35 +2,65 @@
 
 use icondata_lu::{LuCompass, LuPanelLeft};
 use leptos::prelude::*;
-use leptos_router::components::Outlet;
+use leptos_router::ChooseView;
 use leptos_router::hooks::use_location;
 
 use crate::browser::{self, on_window};
 use crate::components::{Empty, IconButton, Title};
-use crate::live;
 use crate::organize::{Actions, Dialogs};
 use crate::palette::Palette;
 use crate::reminders::Reminders;
-use crate::sidebar::Sidebar;
 use crate::workspace::Workspace;
+use crate::{deferred, live};
 
 /// Whether the sidebar is the other way from its default: hidden on a desktop, shown on a phone.
 #[derive(Clone, Copy)]
 struct SidebarToggled(RwSignal<bool>);
 
+/// The pages that are open to people who are signed out.
+pub const ENTRY_PATHS: [&str; 6] =
+    ["/login", "/register", "/setup", "/link-account", "/reset-password", "/change-password"];
+
+/// The view of a route that stands alone.
+pub fn bare<V: IntoView + 'static>(view: fn() -> V) -> impl ChooseView {
+    erased(ViewFn::from(view))
+}
+
+/// The view of a route that needs the shell.
+pub fn in_shell<V: IntoView + 'static>(view: fn() -> V) -> impl ChooseView {
+    erased(ViewFn::from(move || match use_context::<SidebarToggled>() {
+        Some(_) => view().into_any(),
+        None => load_afresh(),
+    }))
+}
+
+/// Gives every route's view one type, so that the router's code is compiled once.
+fn erased(view: ViewFn) -> impl ChooseView {
+    move || view.run()
+}
+
+/// Only a fresh page has the person's data, or else goes on to the sign-in page.
+fn load_afresh() -> AnyView {
+    let path = use_location().pathname.get_untracked();
+    Effect::new(move || browser::load_page(&path));
+    ().into_any()
+}
+
+/// Whether there is a frame is settled by the first page. Nested routes would do this too, at 10 KB
+/// more to download.
 #[component]
-pub fn Shell() -> impl IntoView {
-    if use_context::<Workspace>().is_none() {
-        // Only a fresh page has the person's data, or else goes on to the sign-in page.
-        Effect::new(|_| location().reload());
-        return ().into_any();
+pub fn Shell(children: Children) -> impl IntoView {
+    let path = use_location().pathname;
+    let is_bare =
+        path.with_untracked(|path| path == "/authorize" || ENTRY_PATHS.contains(&path.as_str()));
+    if is_bare || use_context::<Workspace>().is_none() {
+        return children();
     }
     Actions::provide();
     Reminders::provide();
-    let palette = Palette::provide();
+    Palette::provide();
     let toggled = RwSignal::new(false);
     provide_context(SidebarToggled(toggled));
-    let path = use_location().pathname;
     Effect::new(move || {
         path.track();
         if browser::matches("(max-width: 760px)") {
@@ -42,19 +72,24 @@ pub fn Shell() -> impl IntoView {
             event.prevent_default();
         }
     });
-    super::settings::adopt_preferences();
     view! {
         <div class="shell" class:toggled=toggled>
-            <Sidebar />
+            {deferred::sidebar()}
             <div class="scrim" on:click=move |_| toggled.set(false) />
             <main>
-                <Outlet />
+                {children()}
             </main>
-            {palette.view()}
-            <Dialogs />
+            {deferred::shell_overlays()}
         </div>
     }
     .into_any()
+}
+
+/// The palette and the dialogs, which any page may open.
+pub fn overlays() -> impl IntoView {
+    Reminders::get().follow();
+    super::settings::adopt_preferences();
+    (Palette::get().view(), Dialogs())
 }
 
 #[component]

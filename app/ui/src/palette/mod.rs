@@ -21,7 +21,7 @@ use crate::workspace::Workspace;
 pub struct Palette(RwSignal<bool>);
 
 impl Palette {
-    pub fn provide() -> Self {
+    pub fn provide() {
         let palette = Self(RwSignal::new(false));
         provide_context(palette);
         on_window("keydown", move |event: KeyboardEvent| {
@@ -34,7 +34,6 @@ impl Palette {
                 palette.open();
             }
         });
-        palette
     }
 
     pub fn get() -> Self {

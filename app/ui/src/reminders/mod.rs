@@ -27,14 +27,20 @@ pub struct Reminders {
 
 impl Reminders {
     pub fn provide() {
-        let (workspace, actions, Clock(now)) = (Workspace::get(), Actions::get(), expect_context());
-        let list = Remote::new(move || {
-            workspace.reminders_changed.track();
-            async { Ok(api::call(ListReminders).await?.reminders) }
-        });
+        let (list, Clock(now)) = (Remote::<Vec<Reminder>>::unfetched(), expect_context());
         let due = Memo::new(move |_| {
             let reminders = list.get().unwrap_or_default().into_iter();
             reminders.filter(|reminder| reminder.due_at <= now.get()).collect::<Vec<_>>()
+        });
+        provide_context(Self { list, due });
+    }
+
+    /// Keeps the list current, and announces each reminder that falls due.
+    pub fn follow(self) {
+        let (workspace, actions, Self { list, due }) = (Workspace::get(), Actions::get(), self);
+        list.fill_from(move || {
+            workspace.reminders_changed.track();
+            async { Ok(api::call(ListReminders).await?.reminders) }
         });
         Effect::new(move || {
             let (due, announced) = (due.get(), browser::recall(STORAGE_KEY).unwrap_or_default());
@@ -47,7 +53,6 @@ impl Reminders {
                 browser::remember(STORAGE_KEY, &due.iter().map(key).collect::<String>());
             }
         });
-        provide_context(Self { list, due });
     }
 
     pub fn get() -> Self {

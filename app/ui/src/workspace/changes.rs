@@ -14,7 +14,7 @@ use crate::browser::{Listener, listen, on_window};
 
 impl Workspace {
     /// Listens only while the tab is visible, since browsers allow a site few connections.
-    pub(super) fn follow_changes(self) {
+    pub(crate) fn follow_changes(self) {
         let reopen = Trigger::new();
         on_window("visibilitychange", move |_: JsValue| reopen.notify());
         Effect::new(move |previous: Option<Option<ChangeStream>>| {
@@ -48,7 +48,7 @@ impl ChangeStream {
             }),
             listen(&source, "message", move |event: MessageEvent| {
                 let json = event.data().as_string().unwrap_or_default();
-                refresh(serde_json::from_slice(json.as_bytes()).unwrap_or(Change::Everything));
+                refresh(serde_json::from_str(&json).unwrap_or(Change::Everything));
             }),
             // The browser retries a broken stream by itself, but not a refused one.
             listen(&source, "error", move |_: JsValue| {

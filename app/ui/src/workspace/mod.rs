@@ -5,6 +5,7 @@ mod folders;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use futures::future::LocalBoxFuture;
 use knotwork_model::accounts::User;
 use knotwork_model::endpoints::*;
 use knotwork_model::error::Code;
@@ -17,8 +18,9 @@ use leptos::task::spawn_local;
 use serde::{Deserialize, Serialize};
 
 pub use self::folders::folder_name;
-use crate::api;
 use crate::components::Toasts;
+use crate::packed::Packed;
+use crate::{api, deferred};
 
 /// A list of notes that loads a page at a time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -72,7 +74,18 @@ pub enum Progress {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
-    pub user: User,
+    pub(crate) user: User,
+    pub(crate) lists: Packed<Lists>,
+}
+
+impl Snapshot {
+    pub fn new(user: User, lists: Lists) -> Self {
+        Self { user, lists: Packed::Value(lists) }
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Lists {
     pub groups: Vec<Group>,
     pub folders: Vec<Folder>,
     pub listings: Vec<(Listing, Vec<Note>)>,
@@ -93,11 +106,11 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub(crate) fn provide(snapshot: Snapshot, toasts: Toasts) {
+    pub(crate) fn provide(user: User, toasts: Toasts) -> Self {
         let workspace = Self {
-            user: RwSignal::new(snapshot.user),
-            groups: RwSignal::new(snapshot.groups),
-            folders: RwSignal::new(snapshot.folders),
+            user: RwSignal::new(user),
+            groups: RwSignal::default(),
+            folders: RwSignal::default(),
             notes: RwSignal::default(),
             progress: RwSignal::default(),
             changed: Trigger::new(),
@@ -105,11 +118,19 @@ impl Workspace {
             reminders_changed: Trigger::new(),
             toasts,
         };
-        for (listing, notes) in snapshot.listings {
-            workspace.take_page(listing, notes, PAGE);
-        }
-        workspace.follow_changes();
         provide_context(workspace);
+        workspace
+    }
+
+    pub(crate) fn fill(self, Lists { groups, folders, listings }: Lists) {
+        self.groups.set(groups);
+        self.folders.set(folders);
+        // The open note may have changed since the page was rendered.
+        let newer = self.notes.get_untracked();
+        for (listing, notes) in listings {
+            self.take_page(listing, notes, PAGE);
+        }
+        self.notes.write().extend(newer);
     }
 
     pub fn get() -> Self {
@@ -153,11 +174,14 @@ impl Workspace {
 
     /// Runs a change that the page already shows. If it is refused, says why and shows the truth.
     pub fn perform(self, action: impl Future<Output = api::Result<()>> + 'static) {
-        let action = Box::pin(action);
+        self.perform_boxed(Box::pin(action));
+    }
+
+    fn perform_boxed(self, action: LocalBoxFuture<'static, api::Result<()>>) {
         spawn_local(async move {
             if let Err(refusal) = action.await {
                 self.toasts.error(refusal.to_string());
-                self.refresh(Change::Everything).await;
+                deferred::refresh(self, Change::Everything).await;
             }
         });
     }

@@ -38,7 +38,7 @@ pub async fn read(core: &Core, actor: &Actor, id: NoteId, query: ContentQuery) -
 /// The start of the text, for a page's first paint. It ends with a whole line.
 pub async fn opening(core: &Core, note: &Note) -> Result<String> {
     let mut text = live::text(core, note.id).await?;
-    cut_at_line(&mut text, 16 * 1024);
+    cut_at_line(&mut text, 8 * 1024);
     Ok(text)
 }
 

@@ -1,4 +1,4 @@
-//! AI actions on the selection. The panel's code is fetched when it is first opened.
+//! AI actions on the selection.
 
 mod merge;
 mod panel;
@@ -7,41 +7,38 @@ mod run;
 use icondata_lu::LuSparkles;
 use knotwork_model::ai::OfferedAction;
 use knotwork_model::endpoints::ListOfferedActions;
-use knotwork_model::error::Code;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use leptos::wasm_split::{SplitLoaderError, wasm_split};
 
 use super::session::Session;
 use super::toolbars::Tool;
-use crate::{api, language};
-
-type Build = fn(Assist) -> AnyView;
+use crate::api;
 
 #[derive(Clone, Copy)]
 pub struct Assist {
     session: Session,
     actions: RwSignal<Vec<OfferedAction>>,
-    /// What draws the panel, while it is open.
-    panel: RwSignal<Option<Build>>,
+    is_open: RwSignal<bool>,
 }
 
 impl Assist {
     pub fn new(session: Session) -> Self {
-        let assist = Self { session, actions: RwSignal::default(), panel: RwSignal::new(None) };
+        Self { session, actions: RwSignal::default(), is_open: RwSignal::new(false) }
+    }
+
+    /// Asks once, when the note can first be written in.
+    pub fn load_actions(self) {
         Effect::new(move |asked: Option<bool>| {
-            let is_due =
-                asked != Some(true) && session.live.editable.get() && session.live.synced.get();
+            let is_due = asked != Some(true) && self.session.is_writable();
             if is_due {
                 spawn_local(async move {
                     _ = api::call(ListOfferedActions)
                         .await
-                        .map(|offered| assist.actions.try_set(offered.actions));
+                        .map(|offered| self.actions.try_set(offered.actions));
                 });
             }
             is_due || asked == Some(true)
         });
-        assist
     }
 
     /// The button that opens the panel, if there is any action to run.
@@ -56,25 +53,15 @@ impl Assist {
     }
 
     pub fn view(self) -> impl IntoView {
-        move || self.panel.get().map(|build| untrack(|| build(self)))
+        view! { <Show when=move || self.is_open.get()>{untrack(|| panel::panel(self))}</Show> }
     }
 
     fn open(self) {
-        if self.panel.read_untracked().is_none() {
-            spawn_local(async move {
-                match load().await {
-                    Ok(build) => _ = self.panel.try_set(Some(build)),
-                    Err(_) => self
-                        .session
-                        .toasts
-                        .error(language::translate(Code::Unreachable.into()).to_string()),
-                }
-            });
-        }
+        self.is_open.set(true);
     }
 
     fn close(self) {
-        self.panel.set(None);
+        self.is_open.set(false);
     }
 }
 
@@ -89,9 +76,4 @@ pub fn action_name(stored: &str) -> String {
         _ => stored,
     };
     name.to_owned()
-}
-
-#[wasm_split(assist, wasm_split_path = ::leptos::wasm_split, fallible)]
-fn load() -> Result<Build, SplitLoaderError> {
-    Ok(panel::panel)
 }

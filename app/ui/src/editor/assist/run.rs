@@ -72,7 +72,7 @@ impl Run {
         self.stage.set(Stage::Writing);
 
         let (streaming, handle) = abortable(api::stream(RunAction, request, move |_, data| {
-            _ = serde_json::from_slice(data.as_bytes()).map(|event| self.receive(event, mode));
+            _ = serde_json::from_str(data).map(|event| self.receive(event, mode));
         }));
         self.hang_up();
         self.request.set_value(Some(handle));

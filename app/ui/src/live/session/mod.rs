@@ -24,7 +24,7 @@ use yrs::{Doc, GetString, Transact, Update};
 use super::link::{Heard, Link};
 use crate::components::Toasts;
 use crate::offline::{self, Rescued};
-use crate::{api, browser};
+use crate::{api, browser, deferred};
 
 const HEARTBEAT: Duration = Duration::from_secs(10);
 /// How long the server may stay silent when it owes an answer. It doubles after each time that
@@ -295,7 +295,7 @@ impl Session {
         if !has_changes || issued.is_err() {
             return issued;
         }
-        offline::notes::send_changes(self.note).await?;
+        deferred::send_changes(self.note).await?;
         self.keeping.owes_changes.set(false);
         issue().await
     }

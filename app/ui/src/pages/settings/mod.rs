@@ -1,15 +1,15 @@
 //! A person's own settings.
 
 mod account;
-pub(super) mod files;
-pub(super) mod sign_in;
+mod files;
+mod sign_in;
 mod spaces;
 
 pub use account::adopt_preferences;
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
-use super::{NotFound, Page, Tabs, on_demand};
+use super::{NotFound, Page, Tabs, connections};
 
 #[component]
 pub fn SettingsPage() -> impl IntoView {
@@ -29,12 +29,12 @@ pub fn SettingsPage() -> impl IntoView {
             <Tabs tabs=tabs.map(|(page, label)| (format!("/settings/{page}"), label)).to_vec() />
             {move || match page.get().as_str() {
                 "account" => view! { <account::Account /> }.into_any(),
-                "login" => view! { <on_demand::SignInMethods /> }.into_any(),
-                "authorization" => view! { <on_demand::Connections /> }.into_any(),
-                "connect" => view! { <on_demand::Setup /> }.into_any(),
+                "login" => view! { <sign_in::SignInMethods /> }.into_any(),
+                "authorization" => view! { <connections::Connections /> }.into_any(),
+                "connect" => view! { <connections::setup::Setup /> }.into_any(),
                 "groups" => view! { <spaces::Groups /> }.into_any(),
                 "storage" => view! { <spaces::Storage /> }.into_any(),
-                "files" => view! { <on_demand::Files /> }.into_any(),
+                "files" => view! { <files::Files /> }.into_any(),
                 _ => view! { <NotFound /> }.into_any(),
             }}
         </Page>

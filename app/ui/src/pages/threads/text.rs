@@ -1,6 +1,6 @@
 //! A note's text in the timeline: rendered, or in the editor.
 
-use knotwork_markdown::{Resolver, WikilinkTarget, link_key, render};
+use knotwork_markdown::{Resolver, WikilinkTarget, render};
 use knotwork_model::content::Link;
 use knotwork_model::edits::{EditOp, NewEdit};
 use knotwork_model::endpoints::{CreateEdit, GetLinks};
@@ -112,7 +112,7 @@ struct Bound {
 
 impl Resolver for Bound {
     fn wikilink(&self, title: &str) -> Option<WikilinkTarget> {
-        let key = link_key(title);
+        let key = crate::browser::link_key(title);
         let link = self.links.iter().find(|link| link.key == key)?;
         Some(WikilinkTarget { href: link.id.path(), title: link.title.clone() })
     }
