@@ -52,6 +52,9 @@ restartable(
     const peers = await Promise.all(
       Array.from({ length: 20 }, (_, n) => nodes[n % 3].open(admin, ids[n % 2])),
     );
+    // The stock provider gives up if its token cannot be had or checked. A tab tries again.
+    for (const { provider, socket } of peers)
+      provider.on("authenticationFailed", () => socket.webSocket?.close());
     const typing = new Typing(new Random(1), 400);
     let isTyping = true;
     const typists = peers.map((peer) => typing.typeWhile(peer, () => isTyping));
@@ -72,6 +75,8 @@ restartable(
     for (const cut of [nodes.slice(0, 1), nodes]) {
       await everyoneIsAcknowledged();
       cut.forEach(({ cable }) => cable.cut());
+      // This one has to come back while its server has no database.
+      peers[0].socket.webSocket.close();
       await sleep(2000);
       cut.forEach(({ cable }) => cable.mend());
     }
