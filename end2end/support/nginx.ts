@@ -1,7 +1,7 @@
 // The nginx example of deploy/, on loopback ports and with a throwaway certificate.
 
 import { execFileSync } from "node:child_process";
-import { chmod, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ServerProcess, freePort } from "./process.ts";
@@ -23,8 +23,6 @@ export class Nginx extends ServerProcess {
   /** Serves `site`, an HTTPS origin on loopback, from the server at `upstream`. */
   static async launch(site: string, upstream: string): Promise<Nginx> {
     const folder = await mkdtemp(join(tmpdir(), "knotwork-nginx-"));
-    // Under root, the workers run as another user.
-    await chmod(folder, 0o755);
     const [plain, health] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
     const example = filledIn(await readFile(EXAMPLE, "utf8"), {
       "/etc/letsencrypt/live/notes.example.com": folder,
@@ -36,9 +34,11 @@ export class Nginx extends ServerProcess {
     const spools = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
       (kind) => `${kind}_temp_path ${folder}/${kind};`,
     );
+    // Under root, nginx would switch to a user that cannot read the folder, or does not exist.
+    const user = process.getuid?.() === 0 ? "user root;" : "";
     await writeFile(
       join(folder, "nginx.conf"),
-      `daemon off; pid ${folder}/pid; error_log stderr; events {}
+      `${user} daemon off; pid ${folder}/pid; error_log stderr; events {}
       http { access_log off; ${spools.join(" ")} server { listen ${health}; return 204; }
       ${example} }`,
     );
