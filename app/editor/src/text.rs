@@ -58,6 +58,20 @@ impl Text {
         self.line_start(lines.start)..self.line_end(lines.end - 1)
     }
 
+    /// The length of each line with its line feed, in one pass.
+    pub fn line_lengths(&self, lines: Range<usize>) -> Vec<usize> {
+        let mut lengths = vec![0; lines.len() + 1];
+        let mut line = 0;
+        let bytes = self.line_start(lines.start)..self.line_start(lines.end);
+        for part in self.0.byte_slice(bytes).chunks().flat_map(|chunk| chunk.split_inclusive('\n'))
+        {
+            lengths[line] += part.len();
+            line += usize::from(part.ends_with('\n'));
+        }
+        lengths.truncate(lines.len());
+        lengths
+    }
+
     pub fn line(&self, index: usize) -> TextLine {
         let start = self.line_start(index);
         TextLine { index, start, text: self.slice(start..self.line_end(index)) }
@@ -108,6 +122,9 @@ mod tests {
             let text = Text::from(source);
             let lines: Vec<_> = (0..text.line_count()).map(|index| text.line(index).text).collect();
             assert_eq!(lines, source.split('\n').collect::<Vec<_>>());
+            let lengths =
+                (0..lines.len()).map(|line| text.line_start(line + 1) - text.line_start(line));
+            assert_eq!(text.line_lengths(0..lines.len()), Vec::from_iter(lengths));
         }
     }
 }

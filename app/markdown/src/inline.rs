@@ -107,7 +107,10 @@ impl<'a, I: Iterator<Item = (Event<'a>, Range<usize>)>> Tokens<'a, I> {
         let text = self.text;
         let (mut plain, mut at) = (range.start, range.start);
         while at < range.end {
-            if text.as_bytes()[at] == b'=' {
+            let byte = text.as_bytes()[at];
+            if !matches!(byte, b'=' | b'h' | b'w' | b'@') {
+                at += 1;
+            } else if byte == b'=' {
                 let run = text[at..range.end].bytes().take_while(|&byte| byte == b'=').count();
                 let escaped = at == range.start && text[..at].ends_with('\\');
                 let marker = at..at + run;
@@ -167,7 +170,10 @@ pub(crate) fn is_inline(event: &Event) -> bool {
 /// The link within `bounds` that starts at `at`, or whose `@` is there.
 fn bare_link(text: &str, bounds: Range<usize>, at: usize) -> Option<(Range<usize>, String)> {
     match text.as_bytes()[at] {
-        b'h' | b'w' if !text[..at].ends_with(is_address_char_before_url) => {
+        b'h' | b'w'
+            if matches!(text.as_bytes().get(at + 1), Some(b't' | b'w'))
+                && !text[..at].ends_with(is_address_char_before_url) =>
+        {
             let url = bare_url(&text[at..bounds.end])?;
             let scheme = if url.starts_with('w') { "http://" } else { "" };
             Some((at..at + url.len(), format!("{scheme}{url}")))

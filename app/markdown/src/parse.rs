@@ -113,7 +113,8 @@ impl<'a, F: BrokenLinkCallback<'a>> Iterator for Events<'a, F> {
 /// empty paragraph that results. A space has the same length, so offsets hold.
 fn mask(text: &str) -> Cow<'_, str> {
     const MASKED: [char; 4] = ['\0', '\x0b', '\x0c', '\r'];
-    if text.bytes().any(|byte| MASKED.contains(&char::from(byte))) {
+    // One character at a time, the search goes by words and not by bytes.
+    if MASKED.iter().any(|&masked| text.contains(masked)) {
         Cow::Owned(text.replace(MASKED, " "))
     } else {
         Cow::Borrowed(text)
@@ -126,7 +127,7 @@ fn has_runaway_tables(text: &str) -> bool {
     const FREE_PADDING: usize = 100_000;
     let (mut widest, mut padding) = (0, 0_usize);
     for line in text.split('\n') {
-        let pipes = line.bytes().filter(|&byte| byte == b'|').count();
+        let pipes = line.matches('|').count();
         if line.trim_matches([' ', '\t']).is_empty() {
             widest = 0;
         } else if line.bytes().all(|byte| b"|-:> \t".contains(&byte)) {

@@ -66,7 +66,7 @@ impl View {
         }
         let get = |format| data.get_data(format).ok().filter(|value| !value.is_empty());
         let plain = get("text/plain").or_else(|| get("text/uri-list"));
-        let plain = normalize(&plain.unwrap_or_default()).to_string();
+        let plain = normalize(&plain.unwrap_or_default()).into_owned();
         // A code editor's HTML is only its colouring.
         let converts = !wants_plain
             && !self.editor.document().is_literal(self.editor.selection().start())

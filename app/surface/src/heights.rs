@@ -54,8 +54,8 @@ impl Heights {
     }
 
     fn guess(&self, lines: Range<usize>, text: &Text) -> Vec<f64> {
-        let length = |index| text.line_start(index + 1) - text.line_start(index);
-        lines.map(|index| (length(index) / self.bytes_per_line + 1) as f64 * LINE_HEIGHT).collect()
+        let height = |length| (length / self.bytes_per_line + 1) as f64 * LINE_HEIGHT;
+        text.line_lengths(lines).into_iter().map(height).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Turns the parser's events into lines.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use knotwork_markdown::highlight::Language;
@@ -33,6 +34,8 @@ pub(super) struct Builder<'a> {
     pub text: &'a str,
     pub lines: Vec<Line>,
     starts: Vec<usize>,
+    /// The line last asked for, which is usually the next one asked for too.
+    last_line: Cell<usize>,
     /// Lines with no event on them are blank or define a link.
     has_content: Vec<bool>,
     /// How many quotes, list items and footnotes are open.
@@ -55,6 +58,7 @@ impl<'a> Builder<'a> {
             lines: vec![Line::default(); starts.len()],
             has_content: vec![false; starts.len()],
             starts,
+            last_line: Cell::new(0),
             depth: 0,
             span_depth: 0,
             inline_end: 0,
@@ -141,7 +145,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn line_of(&self, offset: usize) -> usize {
-        self.starts.partition_point(|&start| start <= offset) - 1
+        let last = self.last_line.get();
+        if offset < self.starts[last] || offset > self.span(last).end {
+            self.last_line.set(self.starts.partition_point(|&start| start <= offset) - 1);
+        }
+        self.last_line.get()
     }
 
     /// The lines of a block, without the white space that its range may take in at either end.
