@@ -5,6 +5,7 @@
 
 mod callbacks;
 mod clipboard;
+mod commands;
 mod composition;
 mod dom;
 mod heights;

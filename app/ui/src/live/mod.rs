@@ -2,6 +2,7 @@
 
 mod link;
 mod session;
+mod signals;
 
 use std::rc::Rc;
 
@@ -9,8 +10,10 @@ use knotwork_model::content::Link;
 use knotwork_model::id::NoteId;
 use knotwork_sync::{Cursor, Peer, new_doc};
 use leptos::prelude::*;
-use session::{Session, Signals};
-pub use session::{Status, abandon, has_unsaved_text, text_of, write_down};
+use session::Session;
+pub use session::{abandon, has_unsaved_text, text_of, write_down};
+use signals::Signals;
+pub use signals::Status;
 use wasm_bindgen::JsValue;
 use yrs::Doc;
 

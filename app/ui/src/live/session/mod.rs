@@ -1,81 +1,26 @@
 //! Keeps one document connected. It outlives its page for as long as it holds unsaved edits.
 
+mod connecting;
 mod keeping;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::Duration;
 
 use keeping::Keeping;
-use knotwork_model::content;
-use knotwork_model::endpoints::{GetLinks, IssueCollabToken};
-use knotwork_model::error::Code;
+use knotwork_model::endpoints::GetLinks;
 use knotwork_model::id::NoteId;
-use knotwork_model::notes::{CollabToken, CollabTokenRequest};
-use knotwork_model::permissions::Role;
-use knotwork_model::time::{SECOND, Timestamp};
-use knotwork_sync::{Client, Cursor, Event, NOTE_SCHEMA_VERSION, Peer, TEXT_ROOT, reason};
+use knotwork_model::time::Timestamp;
+use knotwork_sync::{Client, Cursor, Event, TEXT_ROOT, reason};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use yrs::updates::decoder::Decode;
 use yrs::{Doc, GetString, Transact, Update};
 
-use super::link::{Heard, Link};
-use crate::components::Toasts;
-use crate::offline::{self, Rescued};
-use crate::{api, browser, deferred};
-
-const HEARTBEAT: Duration = Duration::from_secs(10);
-/// How long the server may stay silent when it owes an answer. It doubles after each time that
-/// it runs out, so that a long note still gets through on a slow link.
-const PATIENCE: Duration = Duration::from_secs(10);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Connecting,
-    /// The server has confirmed that every edit is on disk.
-    Saved,
-    Saving,
-    ReadOnly,
-    Offline {
-        unsaved: bool,
-    },
-    StorageFailing,
-    SignedOut,
-    /// The person has too many notes open. Like the next, it is tried again.
-    TooManyOpen,
-    ServerFull,
-    /// The server will not take edits that this tab holds.
-    Refused,
-    TooLarge,
-    Gone {
-        unsaved: bool,
-    },
-    Outdated,
-    /// The site has gone back to a backup since this tab loaded the note.
-    Restored,
-    /// The tab shows typing that the server lost. Open the note again.
-    Diverged,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Signals {
-    pub status: RwSignal<Status>,
-    pub synced: RwSignal<bool>,
-    pub editable: RwSignal<bool>,
-    pub peers: RwSignal<Vec<Peer>>,
-    pub links: RwSignal<Vec<content::Link>>,
-    toasts: Toasts,
-}
-
-impl Signals {
-    pub fn new(toasts: Toasts) -> Self {
-        let (synced, editable) = (RwSignal::new(false), RwSignal::new(false));
-        let (peers, links) = (RwSignal::default(), RwSignal::default());
-        Self { status: RwSignal::new(Status::Connecting), synced, editable, peers, links, toasts }
-    }
-}
+use super::link::Link;
+use super::signals::{Signals, Status, show};
+use crate::offline::Rescued;
+use crate::{api, browser};
 
 thread_local! {
     /// By Yjs client id.
@@ -211,95 +156,6 @@ impl Session {
         self.doc.client_id().get()
     }
 
-    fn tick(self: &Rc<Self>) {
-        let now = browser::now();
-        let patience = PATIENCE * 2_u32.pow(self.failures.get().min(3));
-        match self.phase.get() {
-            Phase::Waiting { until, shown } if until <= now => {
-                self.phase.set(Phase::Connecting { shown });
-                spawn_local(self.clone().connect());
-            }
-            _ if self.owed_since.get().is_some_and(|since| now.since(since) > patience) => {
-                self.retry(None)
-            }
-            Phase::Open if now.since(self.sent_at.get()) > HEARTBEAT => {
-                self.client.borrow_mut().announce();
-                self.flush();
-            }
-            _ => {}
-        }
-        // While the server answers promptly, typing does not pay for a second copy.
-        if self.owed_since.get().is_some_and(|since| now.since(since) > SECOND) {
-            self.write_down();
-        }
-        self.tick_later();
-    }
-
-    /// An open link needs little watching, and each tick takes time from typing.
-    fn tick_later(&self) {
-        let (key, is_open) = (self.key(), self.phase.get() == Phase::Open);
-        let pause = if is_open { 2 * SECOND } else { SECOND / 2 };
-        let timer = set_timeout_with_handle(move || Self::with(key, Self::tick), pause);
-        self.timer.replace(timer.ok()).inspect(TimeoutHandle::clear);
-    }
-
-    async fn connect(self: Rc<Self>) {
-        let issued = match self.token().await {
-            Ok(issued) => issued,
-            Err(refusal) => {
-                self.show_kept().await;
-                return self.retry(
-                    (refusal.error.code == Code::Unauthorized).then_some(Status::SignedOut),
-                );
-            }
-        };
-        if issued.role == Role::None {
-            let unsaved = !self.client.borrow().is_saved();
-            self.end(Status::Gone { unsaved });
-            return offline::forget(self.note);
-        }
-        if !self.keeping.enter_epoch(issued.restored_at.unwrap_or_default()) {
-            return self.end(Status::Restored);
-        }
-        let key = self.key();
-        let hear = move |heard: Heard| {
-            Self::with(key, |session| match heard {
-                Heard::Opened => {
-                    session.client.borrow_mut().connected(&issued.token);
-                    session.flush();
-                }
-                Heard::Frame(frame) => session.receive(frame),
-                Heard::Closed => session.retry(None),
-            })
-        };
-        let Some(link) = Link::open(hear) else { return self.retry(None) };
-        self.owed_since.set(Some(browser::now()));
-        self.link.replace(Some(link));
-    }
-
-    /// By the time that it answers, unsent edits from the store are in the document.
-    async fn token(self: &Rc<Self>) -> api::Result<CollabToken> {
-        let issue = || {
-            api::send(
-                IssueCollabToken { id: self.note },
-                CollabTokenRequest { note_schema_version: Some(NOTE_SCHEMA_VERSION) },
-            )
-        };
-        let key = self.key();
-        // On a link that is nearly dead, the kept copy should not wait for the request to time out.
-        set_timeout(
-            move || Self::with(key, |session| spawn_local(session.clone().show_kept_if_waiting())),
-            3 * SECOND,
-        );
-        let (issued, has_changes) = futures::join!(issue(), self.take_in_unsent());
-        if !has_changes || issued.is_err() {
-            return issued;
-        }
-        deferred::send_changes(self.note).await?;
-        self.keeping.owes_changes.set(false);
-        issue().await
-    }
-
     fn receive(self: &Rc<Self>, frame: &[u8]) {
         self.owed_since.set(None);
         let Ok(event) = self.client.borrow_mut().receive(frame) else { return self.retry(None) };
@@ -352,35 +208,6 @@ impl Session {
         });
     }
 
-    fn retry(self: &Rc<Self>, shown: Option<Status>) {
-        let failures = self.failures.replace(self.failures.get() + 1);
-        let pause = (SECOND / 2 * failures).min(5 * SECOND);
-        self.hang_up(Phase::Waiting { until: browser::now() + pause, shown });
-    }
-
-    fn end(self: &Rc<Self>, status: Status) {
-        self.may_edit.set(false);
-        // A newer app will send what this one cannot.
-        if status == Status::Outdated {
-            self.write_down()
-        } else {
-            self.give_up()
-        }
-        self.hang_up(Phase::Ended(status));
-    }
-
-    fn hang_up(self: &Rc<Self>, phase: Phase) {
-        self.link.take();
-        self.write_down();
-        self.client.borrow_mut().disconnected();
-        self.phase.set(phase);
-        self.owed_since.set(None);
-        self.storage_failing.set(false);
-        show(self.signals.peers, Vec::new());
-        self.tick_later();
-        self.flush();
-    }
-
     /// Writes what the client has to say, and shows where things stand.
     fn flush(self: &Rc<Self>) {
         let frames = self.client.borrow_mut().take_outgoing();
@@ -429,12 +256,5 @@ impl Session {
                 .into_iter()
                 .for_each(|rescued| rescued.offer(self.signals.toasts));
         }
-    }
-}
-
-/// The signal is gone once its page is.
-fn show<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
-    if signal.try_with_untracked(|shown| *shown != value) == Some(true) {
-        signal.set(value);
     }
 }
