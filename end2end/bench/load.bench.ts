@@ -122,12 +122,15 @@ try {
     );
     const editable = median(ours, (visit) => visit.editable);
     times.push([name, ...compare(readable, empty, 0.5), editable.toFixed(0)]);
-    const kinds = [/(?<!api)\/notes\//, /\.css$/, /\.js$/, /\.wasm$/, /./];
+    const kinds = [/(?<!api)\/notes\/|\.css$/, /\.js$/, /\.wasm$/, /./];
     const parts = kinds.map((kind) => Math.max(...ours.map((visit) => kilobytes(visit, kind))));
     const result = parts[kinds.length - 1] <= BUDGET_KB ? "met" : "missed";
     sizes.push([name, ...[...parts, BUDGET_KB].map((part) => part.toFixed(1)), result]);
   }
-  printTable(["KB before editable", "HTML", "CSS", "JS", "WASM", "All", "Budget", "Result"], sizes);
+  printTable(
+    ["KB before editable", "HTML and CSS", "JS", "WASM", "All", "Budget", "Result"],
+    sizes,
+  );
   printTable(["ms until readable", ...COMPARISON, "Editable"], times);
 } finally {
   await browser.close();

@@ -1,6 +1,6 @@
 // Main-thread time per keystroke and per paste, in our editor with live preview on and in CodeMirror 6.
 // Ours runs in the whole app and saves to the server; CodeMirror has a bare page and no network.
-// `--only=paste` runs the rows whose names hold that word.
+// `--only=paste` runs the rows whose names match, and `--seed=7` makes other notes.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";

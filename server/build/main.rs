@@ -21,6 +21,7 @@ const STYLES: &[&str] = &[
     "editor.css",
     "editor-widgets.css",
     "editor-tools.css",
+    "first-paint.css",
     "connections.css",
     "threads.css",
     "access.css",
