@@ -42,6 +42,9 @@ pub fn HomePage() -> impl IntoView {
                     <Icon icon=LuPlus />
                     {tr!(app.home.first_note)}
                 </button>
+                <a href="/settings/files">{tr!(app.home.import)}</a>
+                {workspace.user.read().is_admin.then(|| view! { <a href="/admin/users">{tr!(app.home.invite)}</a> })}
+                <a href="/settings/connect">{tr!(assistants.setup.title)}</a>
             </Empty>
         }
         .into_any(),

@@ -46,6 +46,7 @@ pub fn NightlyBackups() -> impl IntoView {
                     true => view! { <Empty icon=LuArchive text=tr!(data.backups.none) /> }.into_any(),
                     false => view! { <ul class="list">{files.into_iter().map(row).collect_view()}</ul> }.into_any(),
                 }}
+                <p class="muted">{tr!(data.backups.by_hand)}</p>
             </Section>
         }
     })
