@@ -1,6 +1,9 @@
-// What a process has used, from /proc.
+// The time that work takes, and what a process has used, from /proc.
 
+import type { PromiseWithChild } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ServerProcess } from "../support/process.ts";
 
 const MS_PER_TICK = 10;
@@ -15,9 +18,37 @@ export async function cpuMsDuring(
   return cpuMs(server) - before;
 }
 
+/** Notes are indexed once they have been quiet for a while, and the server is idle after that. */
+export async function untilIdle(server: ServerProcess): Promise<void> {
+  const [windowMs, idleCpuMs] = [20_000, 200];
+  let cpuMs = Infinity;
+  while (cpuMs > idleCpuMs) cpuMs = await cpuMsDuring(server, () => sleep(windowMs));
+}
+
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
 export function residentMiB(server: ServerProcess): number {
-  const status = readFileSync(`/proc/${server.pid}/status`, "utf8");
-  return Number(status.match(/VmRSS:\s+(\d+)/)?.[1]) / 1024;
+  return mebibytes(readFileSync(`/proc/${server.pid}/status`, "utf8"), "VmRSS");
+}
+
+/** Waits for a command, and returns the most memory that it was seen to hold. */
+export async function peakMiB(command: PromiseWithChild<unknown>): Promise<number> {
+  let peak = 0;
+  const watch = setInterval(async () => {
+    // The file goes when the command ends.
+    const status = await readFile(`/proc/${command.child.pid}/status`, "utf8").catch(() => "");
+    peak = mebibytes(status, "VmHWM") || peak;
+  }, 10);
+  await command.finally(() => clearInterval(watch));
+  return peak;
+}
+
+function mebibytes(status: string, field: string): number {
+  return Number(status.match(new RegExp(`${field}:\\s+(\\d+)`))?.[1]) / 1024;
 }
 
 function cpuMs(server: ServerProcess): number {

@@ -1,7 +1,6 @@
 // Search, the first paint and opening a note, in an account of 10,000 notes, on each database.
 // Flags: --seed=1, --notes=10000, --databases=sqlite,postgres.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { type Browser, chromium } from "@playwright/test";
 import type { Person } from "../support/api.ts";
@@ -10,7 +9,7 @@ import { Random } from "../support/random.ts";
 import { DATABASES, Server, type ServerOptions } from "../support/server.ts";
 import { Corpus } from "./corpus.ts";
 import { percentile, printTable } from "./table.ts";
-import { cpuMsDuring } from "./usage.ts";
+import { timed, untilIdle } from "./usage.ts";
 
 const FEW_NOTES = 10;
 const SEARCHES_OF_A_KIND = 100;
@@ -75,18 +74,11 @@ async function withAccount(
         noteIds.push((await person.createNote(corpus.note(), corpus.title())).id);
     };
     await Promise.all([write(), write(), write()]);
-    await untilIndexed(server);
+    await untilIdle(server);
     await use({ person, noteIds });
   } finally {
     await server.remove();
   }
-}
-
-/** Notes are indexed once they have been quiet for a while, and the server is idle after that. */
-async function untilIndexed(server: Server): Promise<void> {
-  const [windowMs, idleCpuMs] = [20_000, 200];
-  let cpuMs = Infinity;
-  while (cpuMs > idleCpuMs) cpuMs = await cpuMsDuring(server, () => sleep(windowMs));
 }
 
 async function searches({ person }: Account): Promise<string[][]> {
@@ -147,12 +139,6 @@ async function pages(browser: Browser, ...accounts: Account[]): Promise<string[]
     const [small, large] = samples.map((ms) => percentile(ms, 50));
     return [label, format(small), format(large), (large / small).toFixed(2)];
   });
-}
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
 }
 
 function format(ms: number): string {

@@ -2,6 +2,7 @@
 
 mod embed;
 mod frontend;
+mod link;
 mod shrink;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +36,7 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed=../{input}");
     }
 
+    link::pack_relocations();
     let site = out.join("site");
     if site.exists() {
         fs::remove_dir_all(&site)?;

@@ -1,6 +1,5 @@
 //! The Yjs document of a note, as the server holds it.
 
-use std::fmt;
 use std::ops::Range;
 
 use yrs::types::Delta;
@@ -14,6 +13,7 @@ use yrs::{
 
 use crate::inspect::{BadUpdate, Incoming, inspect};
 use crate::protocol::{MAX_CLIENT_ID, Malformed, Reader, client_id};
+use crate::reading::{CharId, Reading};
 
 /// The name of the document's only root, a `Y.Text`.
 pub const TEXT_ROOT: &str = "markdown";
@@ -43,12 +43,23 @@ pub struct NoteDoc {
     text: TextRef,
     /// Kept beside the document, because yrs rebuilds it on every request.
     known: StateVector,
+    revision: u64,
 }
 
 impl NoteDoc {
     pub fn new(client_id: u64) -> Self {
         let doc = new_doc(client_id);
-        Self { text: doc.get_or_insert_text(TEXT_ROOT), doc, known: StateVector::default() }
+        Self {
+            text: doc.get_or_insert_text(TEXT_ROOT),
+            doc,
+            known: StateVector::default(),
+            revision: 0,
+        }
+    }
+
+    /// Grows whenever the document may have changed.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// Applies updates that were inspected before they were stored.
@@ -58,6 +69,7 @@ impl NoteDoc {
     ) -> Result<(), Malformed> {
         let mut transaction = self.doc.transact_mut();
         for update in updates {
+            self.revision += 1;
             let update = Update::decode_v1(update).or(Err(Malformed))?;
             transaction.apply_update(update).or(Err(Malformed))?;
         }
@@ -78,6 +90,7 @@ impl NoteDoc {
     /// Returns the part of the update that was new, if any was.
     pub fn apply(&mut self, incoming: &Incoming) -> Result<Option<Vec<u8>>, BadUpdate> {
         let update = Update::decode_v1(incoming.bytes).or(Err(Malformed))?;
+        self.revision += 1;
         let mut transaction = self.doc.transact_mut();
         transaction.apply_update(update).or(Err(Malformed))?;
         for (&client, &clock) in &incoming.clocks {
@@ -109,7 +122,14 @@ impl NoteDoc {
         let mut transaction = self.doc.transact_mut();
         self.text.apply_delta(&mut transaction, delta);
         self.known = transaction.state_vector();
+        self.revision += 1;
         transaction.encode_update_v1()
+    }
+
+    /// The identity that the next character written by `splice` will have.
+    pub fn next_id(&self) -> CharId {
+        let client = self.doc.client_id();
+        CharId { client: client.get(), clock: self.known.get(&client) }
     }
 
     pub fn text(&self) -> String {
@@ -144,62 +164,11 @@ impl NoteDoc {
             self.text.diff_range(&mut transaction, Some(&now), Some(&empty), YChange::identity)
         {
             if let (Out::Any(Any::String(text)), Some(change)) = (piece.insert, piece.ychange) {
-                reading.pieces.push((reading.text.len(), change.id));
-                reading.text.push_str(&text);
+                reading
+                    .push(CharId { client: change.id.client.get(), clock: change.id.clock }, &text);
             }
         }
         reading
-    }
-}
-
-/// The text at one moment, with the identity of each character.
-#[derive(Default)]
-pub struct Reading {
-    pub text: String,
-    /// The offset and identity of each piece's first character.
-    pieces: Vec<(usize, ID)>,
-}
-
-/// Names one character for as long as it exists. A heading's first is its section id.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct CharId {
-    pub client: u64,
-    clock: u32,
-}
-
-impl CharId {
-    /// The position just before this character.
-    pub(crate) fn anchor(self) -> StickyIndex {
-        StickyIndex::from_id(ID::new(ClientID::new(self.client), self.clock), Assoc::After)
-    }
-}
-
-impl Reading {
-    /// `None` at the end of the text.
-    pub fn id_at(&self, offset: usize) -> Option<CharId> {
-        self.ids_at((offset < self.text.len()).then_some(offset)).pop()
-    }
-
-    /// The characters at these ascending byte offsets, found in one pass.
-    pub fn ids_at(&self, offsets: impl IntoIterator<Item = usize>) -> Vec<CharId> {
-        let mut pieces = self.pieces.iter().peekable();
-        let (mut position, mut id) = (0, CharId { client: 0, clock: 0 });
-        let find = |offset| {
-            while let Some((start, first)) = pieces.next_if(|(start, _)| *start <= offset) {
-                (position, id) =
-                    (*start, CharId { client: first.client.get(), clock: first.clock });
-            }
-            id.clock += self.text[position..offset].encode_utf16().count() as u32;
-            position = offset;
-            id
-        };
-        offsets.into_iter().map(find).collect()
-    }
-}
-
-impl fmt::Display for CharId {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{:x}-{:x}", self.client, self.clock)
     }
 }
 

@@ -7,12 +7,14 @@ mod document;
 mod inspect;
 mod presence;
 mod protocol;
+mod reading;
 
 pub use client::{Client, Event};
-pub use document::{CharId, NoteDoc, Reading, TEXT_ROOT, new_doc, section_anchor};
+pub use document::{NoteDoc, TEXT_ROOT, new_doc, section_anchor};
 pub use inspect::{BadUpdate, Incoming};
 pub use presence::{AssistantState, Cursor, Identity, Peer, Roster};
 pub use protocol::{Frame, Malformed, Message, PING, PONG, notice, reason};
+pub use reading::{CharId, Reading};
 
 /// The editor version that may open a note.
 pub const NOTE_SCHEMA_VERSION: i64 = 1;

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use yrs::encoding::write::Write;
 use yrs::{Assoc, IndexScope, StickyIndex};
 
-use crate::document::{CharId, TEXT_ROOT};
+use crate::document::TEXT_ROOT;
 use crate::protocol::{MAX_CLIENT_ID, Malformed, Reader};
+use crate::reading::CharId;
 
 /// Someone else in the note.
 #[derive(Debug, Clone, PartialEq)]

@@ -26,8 +26,11 @@ fn edit(rng: &mut Rng, doc: &mut NoteDoc) -> Vec<u8> {
     for (range, insert) in splices.iter().rev() {
         text.replace_range(range.clone(), insert);
     }
+    let foreseen = doc.read().spliced(splices.clone(), doc.next_id());
     let update = doc.splice(splices);
-    assert_eq!(doc.text(), text);
+    assert_eq!((&doc.text(), &foreseen.text), (&text, &text));
+    let offsets = || text.char_indices().map(|(offset, _)| offset);
+    assert_eq!(foreseen.ids_at(offsets()), doc.read().ids_at(offsets()));
     update
 }
 

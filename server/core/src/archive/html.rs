@@ -20,7 +20,7 @@ const IMAGE_BYTES: i64 = 32 << 20;
 pub async fn render(core: &Core, actor: &Actor, id: NoteId) -> Result<(String, String)> {
     let title = access::readable(&mut core.db.reader(), actor, id).await?.note.title;
     core.spend(Budget::ContentRead, actor.id())?;
-    let text = live::read(core, id).await?.text;
+    let text = live::text(core, id).await?;
     let mut page = Standalone {
         origin: core.origin(),
         targets: HashMap::new(),

@@ -9,14 +9,14 @@ use knotwork_model::edits::{Edit, EditDiff, EditOp, Edited, Edits};
 use knotwork_model::error::Code;
 use knotwork_model::id::{EditId, NoteId};
 use knotwork_model::time::Timestamp;
-use knotwork_sync::Reading;
 
 use super::place::Place;
 use super::session::{Part, Session};
 use crate::activity::undo::ensure_untouched;
 use crate::db::{Conn, FromRow};
 use crate::error::ensure;
-use crate::notes::{access, content};
+use crate::live::View;
+use crate::notes::access;
 use crate::operations::KEPT_FOR;
 use crate::rates::Budget;
 use crate::{Actor, Core, Result, live};
@@ -39,8 +39,8 @@ from_row!(Row { id, op, section_id, text_before, text_after, place, revert_of })
 from_row!(EditDiff { before, after });
 
 impl Row {
-    fn revert(&self, reading: &Reading, fingerprint: &str) -> Option<Splice> {
-        self.place.revert(reading, fingerprint, &self.text_before, &self.text_after)
+    fn revert(&self, note: &View) -> Option<Splice> {
+        self.place.revert(note, note.fingerprint(), &self.text_before, &self.text_after)
     }
 
     fn reverted_by(&self, splice: Splice) -> Part {
@@ -67,9 +67,8 @@ pub async fn list(core: &Core, actor: &Actor, note: NoteId) -> Result<Edits> {
     let (rows, reading) = (rows.rows(db).await?, live::read(core, note).await?);
     let bytes = reading.text.len() * rows.len();
     let describe = move || {
-        let fingerprint = markdown::fingerprint(&reading.text);
         let headings: HashMap<_, _> =
-            content::sections(&reading).map(|(id, section)| (id, section.heading)).collect();
+            reading.sections().iter().map(|(id, section)| (id, &section.heading)).collect();
         let edits = rows.iter().map(|stored| {
             let (row, reverted_at) =
                 (Row::from_row(stored)?, stored.get::<Option<Timestamp>>("reverted_at")?);
@@ -78,11 +77,11 @@ pub async fn list(core: &Core, actor: &Actor, note: NoteId) -> Result<Edits> {
             Ok(Edit {
                 revertable: reverted_at.is_none()
                     && row.op != EditOp::Revert
-                    && row.revert(&reading, &fingerprint).is_some(),
+                    && row.revert(&reading).is_some(),
                 heading: row
                     .section_id
                     .as_ref()
-                    .and_then(|id| headings.get(id))
+                    .and_then(|id| headings.get(id).copied())
                     .cloned()
                     .unwrap_or_default(),
                 by_handle: stored.get("by_handle")?,
@@ -130,10 +129,7 @@ pub async fn revert(core: &Core, actor: &Actor, note: NoteId, id: EditId) -> Res
             Code::AlreadyReverted,
         )?;
         let reading = Arc::clone(&session.before);
-        let plan = move || {
-            row.revert(&reading, &markdown::fingerprint(&reading.text))
-                .map(|splice| row.reverted_by(splice))
-        };
+        let plan = move || row.revert(&reading).map(|splice| row.reverted_by(splice));
         match core.compute(session.before.text.len(), plan).await? {
             Some(part) => session.commit(vec![part], None).await?.describe(core).await,
             None => Err(session.refuse_with_current(Code::Stale).await),
@@ -163,7 +159,6 @@ pub(crate) async fn undo(core: &Core, actor: &Actor, note: NoteId, ids: &[EditId
         }
         let reading = Arc::clone(&session.before);
         let plan = move || {
-            let fingerprint = markdown::fingerprint(&reading.text);
             let by_merging = |row: &Row| {
                 let merge = markdown::merge(&row.text_after, &reading.text, &row.text_before);
                 Some(joined(
@@ -171,12 +166,9 @@ pub(crate) async fn undo(core: &Core, actor: &Actor, note: NoteId, ids: &[EditId
                     &merge.filter(|_| row.op == EditOp::ReplaceAll)?.splices,
                 ))
             };
-            let parts =
-                rows.iter().map(|row| {
-                    Some(row.reverted_by(
-                        row.revert(&reading, &fingerprint).or_else(|| by_merging(row))?,
-                    ))
-                });
+            let parts = rows.iter().map(|row| {
+                Some(row.reverted_by(row.revert(&reading).or_else(|| by_merging(row))?))
+            });
             let mut parts: Vec<_> = parts.collect::<Option<_>>()?;
             parts.sort_by_key(|part| part.splice.range.start);
             parts

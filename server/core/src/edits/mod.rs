@@ -11,10 +11,10 @@ use knotwork_markdown::{self as markdown, Splice};
 use knotwork_model::edits::{EditOp, Edited, NewEdit};
 use knotwork_model::error::{Code, Refusal};
 use knotwork_model::id::NoteId;
-use knotwork_sync::Reading;
 use session::{Part, Session};
 
 use crate::error::ensure;
+use crate::live::View;
 use crate::notes::{access, content};
 use crate::rates::Budget;
 use crate::{Actor, Core, Result, live};
@@ -114,10 +114,10 @@ impl Instruction {
         Ok(Self { op, section: section_id, if_match, markdown, old: old.unwrap_or_default() })
     }
 
-    fn plan(&self, reading: &Reading) -> Result<Splice> {
+    fn plan(&self, reading: &View) -> Result<Splice> {
         let text = reading.text.as_str();
         let range = match &self.section {
-            Some(id) => content::find_section(reading, id)?.range,
+            Some(id) => content::find_section(reading, id)?.range.clone(),
             None => 0..text.len(),
         };
         let held = &text[range.clone()];
@@ -125,7 +125,7 @@ impl Instruction {
             self.if_match.as_ref().is_none_or(|read| *read == markdown::fingerprint(held));
         ensure(is_current, Code::FingerprintMismatch)?;
         let range = match self.op {
-            EditOp::ReplaceText => return self.replace_text(text),
+            EditOp::ReplaceText => return self.replace_text(reading),
             EditOp::DeleteSection => {
                 ensure(!held.trim().is_empty(), Code::EmptySection)?;
                 return Ok(markdown::replace_blocks(text, range, ""));
@@ -141,17 +141,25 @@ impl Instruction {
         Ok(markdown::replace_blocks(text, range, &self.markdown))
     }
 
-    fn replace_text(&self, text: &str) -> Result<Splice> {
+    fn replace_text(&self, note: &View) -> Result<Splice> {
+        let text = note.text.as_str();
         let start = text.find(&self.old).ok_or(Code::TextNotFound)?;
         ensure(text.rfind(&self.old) == Some(start), Code::TextAmbiguous)?;
-        let end = start + self.old.len();
-        let changed = [&text[..start], &self.markdown, &text[end..]].concat();
+        let splice =
+            markdown::replace_in_lines(text, start..start + self.old.len(), &self.markdown);
+
+        // Nothing is open where a section starts, so the sections that it touches can be checked alone.
+        let mut starts = note.sections().iter().map(|(_, section)| section.range.start);
+        let from = starts.clone().rfind(|&at| at < splice.range.start).unwrap_or(0);
+        let to = starts.find(|&at| at > splice.range.end).unwrap_or(text.len());
+        let changed =
+            [&text[from..splice.range.start], &splice.insert, &text[splice.range.end..to]].concat();
         if !changed.trim().is_empty() {
-            markdown::check_change(text, &changed)
-                .and_then(|()| keeps_closed(text, &changed))
+            markdown::check_change(&text[from..to], &changed)
+                .and_then(|()| keeps_closed(&text[from..to], &changed))
                 .map_err(refuse)?;
         }
-        Ok(markdown::replace_in_lines(text, start..end, &self.markdown))
+        Ok(splice)
     }
 }
 

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use knotwork_markdown::{self as markdown, Splice};
+use knotwork_markdown::Splice;
 use knotwork_model::edits::{EditOp, Edited};
 use knotwork_model::error::{Code, Refusal};
 use knotwork_model::id::{EditId, NoteId};
-use knotwork_sync::Reading;
 
 use super::history::{self, Row};
 use super::place::Place;
 use crate::activity::{self, Deed};
 use crate::error::ensure;
-use crate::live::{self, Writer};
+use crate::live::{self, View, Writer};
 use crate::notes::{access, content, links};
 use crate::versions::automatic;
 use crate::{Actor, Core, Error, Result, attachments};
@@ -22,7 +21,7 @@ pub(super) struct Session<'a> {
     actor: &'a Actor,
     note: NoteId,
     writer: Writer,
-    pub before: Arc<Reading>,
+    pub before: Arc<View>,
 }
 
 /// A change at one place, which gets one row in the history.
@@ -42,16 +41,15 @@ pub(super) struct Sent<'a> {
 pub(super) struct Written {
     pub edits: Vec<EditId>,
     pub unbound_wikilinks: usize,
-    after: Reading,
-    fingerprint: String,
+    after: Arc<View>,
     /// Where the new text begins.
     cursor: usize,
 }
 
 impl<'a> Session<'a> {
     pub async fn open(core: &'a Core, actor: &'a Actor, note: NoteId) -> Result<Self> {
-        let writer = Writer::open(core, note).await?;
-        Ok(Self { core, actor, note, before: Arc::new(writer.read()), writer })
+        let mut writer = Writer::open(core, note).await?;
+        Ok(Self { core, actor, note, before: writer.read(), writer })
     }
 
     /// Lets the note go, and refuses with the note as it is.
@@ -76,7 +74,6 @@ impl<'a> Session<'a> {
             .stage_parts(actor, parts.iter().map(|part| part.splice.clone()).collect())
             .await?;
         let after = self.writer.read();
-        let fingerprint = markdown::fingerprint(&after.text);
         let added =
             parts.iter().map(|part| part.splice.insert.as_str()).collect::<Vec<_>>().join("\n\n");
         let is_visible = |part: &&Part| {
@@ -89,7 +86,7 @@ impl<'a> Session<'a> {
         let (mut rows, mut removed, mut inserted) = (Vec::new(), 0, 0);
         for Part { op, section, splice, revert_of } in parts {
             let start = splice.range.start + inserted - removed;
-            let place = Place::of(&after, &fingerprint, start..start + splice.insert.len());
+            let place = Place::of(&after, after.fingerprint(), start..start + splice.insert.len());
             (removed, inserted) = (removed + splice.range.len(), inserted + splice.insert.len());
             let (text_before, text_after) = (before[splice.range].to_owned(), splice.insert);
             rows.push(Row {
@@ -125,24 +122,21 @@ impl<'a> Session<'a> {
         activity::record(core, &mut tx, actor, Deed::Edited { note, edits: edits.clone() }).await?;
         self.writer.commit(tx).await?;
         live::show_assistant(core, actor, note, after.id_at(cursor)).await;
-        Ok(Written { edits, unbound_wikilinks, after, fingerprint, cursor })
+        Ok(Written { edits, unbound_wikilinks, after, cursor })
     }
 }
 
 impl Written {
     pub async fn describe(self, core: &Core) -> Result<Edited> {
         let bytes = self.after.text.len();
-        let Self { edits, unbound_wikilinks, after, fingerprint, cursor } = self;
+        let Self { edits, unbound_wikilinks, after, cursor } = self;
         let describe = move || {
-            let sections: Vec<_> = content::sections(&after).collect();
-            let written_section = sections
+            let written_section = after
+                .sections()
                 .iter()
                 .rposition(|(_, section)| section.range.start <= cursor)
                 .unwrap_or(0);
-            let outline = sections
-                .into_iter()
-                .map(|(id, section)| content::entry(&after.text, id, section))
-                .collect();
+            let (outline, fingerprint) = (content::outline(&after), after.fingerprint().to_owned());
             let edit_id = edits.first().copied().unwrap_or_default();
             Edited { edit_id, fingerprint, outline, written_section, unbound_wikilinks }
         };

@@ -8,16 +8,16 @@ use knotwork_model::id::{NoteId, SpaceId, UserId};
 use knotwork_model::notes::Change;
 use knotwork_model::text;
 use knotwork_model::time::{MINUTE, Timestamp};
-use knotwork_sync::Reading;
 use tokio::time::Instant;
 
+use super::View;
 use super::room::Room;
 use super::rooms::{announce_links, open};
 use super::state::State;
 use crate::db::Conn;
 use crate::notes::links::{self, Mention};
 use crate::notes::rename;
-use crate::search::sections::{self, SectionText};
+use crate::search::sections::{self, Known, SectionText};
 use crate::versions::automatic;
 use crate::{Core, Result, events};
 
@@ -45,7 +45,8 @@ pub(super) struct News {
 
 /// The part of the work that needs the room.
 pub(super) struct Sample {
-    reading: Reading,
+    reading: Arc<View>,
+    searchable: Known,
     typists: HashMap<u64, UserId>,
     /// Still to be filled from `reading`.
     analysis: Analysis,
@@ -61,14 +62,19 @@ impl Sample {
             after_seq: state.derived_seq,
             rescued: state.rescued.clone(),
         };
-        Self { reading: state.doc.read(), typists: state.typists.clone(), analysis }
+        Self {
+            reading: state.view(),
+            searchable: state.searchable.clone(),
+            typists: state.typists.clone(),
+            analysis,
+        }
     }
 
     pub async fn analyse(self, core: &Core) -> Result<Analysis> {
-        let Self { reading, typists, analysis } = self;
+        let Self { reading, searchable, typists, analysis } = self;
         core.compute(reading.text.len(), move || Analysis {
             mentions: links::mentions(&reading, &typists),
-            sections: sections::of(&reading),
+            sections: sections::of(&reading, &searchable),
             first_line: rename::stand_in(&reading.text),
             ..analysis
         })
@@ -179,6 +185,7 @@ impl State {
 
     pub(super) fn derived(&mut self, analysis: &Analysis, seq: i64, now: Timestamp) {
         self.rescued.take_if(|_| analysis.rescued.is_some());
+        self.searchable = Known::of(&analysis.sections);
         self.derived_seq = self.derived_seq.max(seq);
         self.underived_since = (self.derived_seq < self.seq).then_some(now);
     }

@@ -14,6 +14,7 @@ pub mod polled;
 mod room;
 mod rooms;
 mod state;
+mod view;
 mod writer;
 
 pub use admission::issue_token;
@@ -28,4 +29,5 @@ pub(crate) use rooms::{
     Rooms, announce_links, announce_links_here, derive_overdue, peek, read, settle, settle_notes,
     text,
 };
+pub(crate) use view::View;
 pub(crate) use writer::{Writer, retrying};

@@ -50,7 +50,9 @@ impl Room {
             return Err(Code::NotFound.into());
         };
         let bytes = tail.updates.iter().map(Vec::len).sum();
-        let restored = if state.loaded {
+        let restored = if state.loaded && tail.updates.is_empty() {
+            Ok(())
+        } else if state.loaded {
             tail.updates.iter().for_each(|update| state.relay(Message::Update(update), None));
             state.doc.restore(tail.updates.iter().map(Vec::as_slice))
         } else {
@@ -185,13 +187,10 @@ fn accept(
         let text = state.doc.text();
         let splices = markdown::diff(&text, &markdown::normalize(&text));
         if !splices.is_empty() {
-            let update = splice(&mut state.doc, &splices);
+            let update =
+                state.doc.splice(splices.iter().map(|new| (new.range.clone(), &new.insert[..])));
             record(state, update, None);
         }
     }
     Ok(())
-}
-
-pub(super) fn splice(doc: &mut NoteDoc, splices: &[markdown::Splice]) -> Vec<u8> {
-    doc.splice(splices.iter().map(|splice| (splice.range.clone(), splice.insert.as_str())))
 }

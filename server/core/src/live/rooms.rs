@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use knotwork_model::id::NoteId;
 use knotwork_model::limits::{Limit, MIB};
-use knotwork_sync::{Message, Reading, notice};
+use knotwork_sync::{Message, notice};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedMutexGuard};
 
 use super::room::Room;
 use super::state::State;
-use super::{commit, derive, log, polled};
+use super::{View, commit, derive, log, polled};
 use crate::cluster::Notice;
 use crate::jobs::log_failure;
 use crate::{Core, Result};
@@ -80,8 +80,8 @@ pub(super) async fn open(core: &Core, id: NoteId) -> Result<(Arc<Room>, OwnedMut
 }
 
 /// The live text, with typing that is not yet on disk.
-pub(crate) async fn read(core: &Core, id: NoteId) -> Result<Reading> {
-    Ok(open(core, id).await?.1.doc.read())
+pub(crate) async fn read(core: &Core, id: NoteId) -> Result<Arc<View>> {
+    Ok(open(core, id).await?.1.keep_view(core.now()).view.clone())
 }
 
 pub(crate) async fn text(core: &Core, id: NoteId) -> Result<String> {
@@ -127,6 +127,7 @@ pub async fn tend(core: &Core) -> Result<()> {
         let Ok(mut state) = room.state.try_lock() else { continue };
         total_bytes += state.size();
         state.tend_assistants(now);
+        state.forget_old_view(now);
         let is_paused = now.since(state.typed_at) >= PAUSE;
         if state.lag(now) >= if is_paused { DERIVE_AFTER } else { DERIVE_WITHOUT_PAUSE_AFTER } {
             due.push(room.clone());

@@ -9,10 +9,12 @@ use knotwork_sync::{Identity, Message, NoteDoc, Roster, notice, reason};
 
 use super::assistants::Assistant;
 use super::log::Entry;
+use super::view::Recent;
 use super::{Hangup, Outbox};
 use crate::Actor;
 use crate::cluster::{Cluster, Notice};
 use crate::crowd::Ticket;
+use crate::search::sections::Known;
 
 pub(super) struct State {
     pub note: NoteId,
@@ -20,6 +22,7 @@ pub(super) struct State {
     /// The address that most seats use: the note's id.
     address: String,
     pub doc: NoteDoc,
+    pub recent: Option<Recent>,
     pub loaded: bool,
     /// The document holds the log up to here, and then `pending`.
     pub seq: i64,
@@ -27,6 +30,8 @@ pub(super) struct State {
     pub derived_seq: i64,
     /// When the oldest entry past `derived_seq` was typed.
     pub underived_since: Option<Timestamp>,
+    /// The sections whose text the last analysis stored.
+    pub searchable: Known,
     pub typed_at: Timestamp,
     /// The encoded size when last measured, and the bytes of updates since.
     measured_bytes: usize,
@@ -74,11 +79,13 @@ impl State {
             cluster,
             address: note.to_string(),
             doc: NoteDoc::new(client_id),
+            recent: None,
             loaded: false,
             seq: 0,
             snapshot_seq: 0,
             derived_seq: 0,
             underived_since: None,
+            searchable: Known::default(),
             typed_at: Timestamp::default(),
             measured_bytes: 0,
             added_bytes: 0,

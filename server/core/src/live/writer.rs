@@ -8,13 +8,14 @@ use knotwork_model::error::Code;
 use knotwork_model::id::NoteId;
 use knotwork_model::limits::Limit;
 use knotwork_model::time::SECOND;
-use knotwork_sync::{Message, NoteDoc, Reading};
+use knotwork_sync::{Message, NoteDoc};
 use tokio::sync::OwnedMutexGuard;
 
 use super::derive::{Analysis, News, Sample};
 use super::log::{self, Entry};
-use super::room::{Room, splice};
+use super::room::Room;
 use super::state::State;
+use super::view::{Recent, View};
 use crate::db::Conn;
 use crate::error::ensure;
 use crate::{Actor, Core, Result};
@@ -27,7 +28,7 @@ pub(crate) struct Writer {
     _journal: OwnedMutexGuard<()>,
     staged: Option<Staged>,
     /// The document before staging, since yrs cannot take an update back.
-    backup: Option<Vec<u8>>,
+    backup: Option<Vec<Vec<u8>>>,
 }
 
 struct Staged {
@@ -70,8 +71,8 @@ impl Writer {
     }
 
     /// With the staged edit, if there is one.
-    pub fn read(&self) -> Reading {
-        self.state.doc.read()
+    pub fn read(&mut self) -> Arc<View> {
+        self.state.keep_view(self.core.now()).view.clone()
     }
 
     /// Prepares the smallest edit that turns the text into `target`. Stage once, before beginning
@@ -83,11 +84,12 @@ impl Writer {
 
     /// As `stage`, for ascending ranges. Nothing outside them is touched.
     pub async fn stage_parts(&mut self, actor: &Actor, parts: Vec<Splice>) -> Result<()> {
-        let current = self.text();
+        let before = self.read();
+        let current = before.clone();
         let bytes = parts.iter().map(|part| part.range.len() + part.insert.len()).sum();
         let refine = move |Splice { range, insert }| {
             let shift = |within: Range<usize>| range.start + within.start..range.start + within.end;
-            let splices = markdown::diff(&current[range.clone()], &insert).into_iter();
+            let splices = markdown::diff(&current.text[range.clone()], &insert).into_iter();
             Vec::from_iter(splices.map(|splice| Splice { range: shift(splice.range), ..splice }))
         };
         let splices = self
@@ -97,10 +99,15 @@ impl Writer {
         if splices.is_empty() {
             return Ok(());
         }
-        let size_before = self.backup.insert(self.state.measure()).len();
-        let update = splice(&mut self.state.doc, &splices);
-        self.state.grow(update.len());
         let limit = self.core.limit(Limit::NoteMaxBytes);
+        self.back_up(limit as usize);
+        let size_before = self.state.size();
+        let changes = splices.iter().map(|splice| (splice.range.clone(), splice.insert.as_str()));
+        let view = View::new(before.spliced(changes.clone(), self.state.doc.next_id()));
+        let update = self.state.doc.splice(changes);
+        let (revision, used_at) = (self.state.doc.revision(), self.core.now());
+        self.state.recent = Some(Recent { revision, used_at, view, backup: Vec::new() });
+        self.state.grow(update.len());
         let fits = self.state.has_room(0, limit as usize)
             || self.state.size() <= size_before
             || splices.iter().all(|splice| splice.insert.is_empty());
@@ -147,7 +154,8 @@ impl Writer {
         let Some(Staged { entry, analysis, news, .. }) = self.staged.take() else { return Ok(()) };
         let (core, id, typed) = (self.core.clone(), self.room.id, self.state.pending.len());
         let head = self.state.seq + typed as i64 + 1;
-        self.backup = None;
+        let backup = self.backup.take().into_iter().flatten().chain([entry.update.clone()]);
+        self.state.keep_view(core.now()).backup = backup.collect();
         self.state.seq = head;
         self.state.committed(typed);
         self.state.derived(&analysis, head, core.now());
@@ -164,6 +172,15 @@ impl Writer {
         self.commit(tx).await
     }
 
+    /// Encoding walks the note's whole history, so a run of writes shares one encoding. Near the
+    /// limit it is done anyway, since it also makes the size exact.
+    fn back_up(&mut self, limit: usize) {
+        const MAX_RUN: usize = 100;
+        let kept = std::mem::take(&mut self.state.keep_view(self.core.now()).backup);
+        let is_usable = (1..MAX_RUN).contains(&kept.len()) && self.state.size() < limit / 2;
+        self.backup = Some(if is_usable { kept } else { vec![self.state.measure()] });
+    }
+
     async fn lock(core: &Core, room: Arc<Room>) -> Self {
         let _journal = room.journal.clone().lock_owned().await;
         let state = room.state.clone().lock_owned().await;
@@ -174,8 +191,8 @@ impl Writer {
 impl Drop for Writer {
     fn drop(&mut self) {
         let Some(backup) = self.backup.take() else { return };
-        self.state.doc = NoteDoc::new(self.core.new_client_id());
-        if self.state.doc.restore([&backup[..]]).is_err() {
+        (self.state.doc, self.state.recent) = (NoteDoc::new(self.core.new_client_id()), None);
+        if self.state.doc.restore(backup.iter().map(Vec::as_slice)).is_err() {
             self.state.forget();
         }
         self.state.measure();

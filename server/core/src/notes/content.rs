@@ -5,9 +5,9 @@ use knotwork_model::content::*;
 use knotwork_model::error::Code;
 use knotwork_model::id::NoteId;
 use knotwork_model::notes::{LastEdited, Note};
-use knotwork_sync::Reading;
 
 use super::access;
+use crate::live::View;
 use crate::rates::Budget;
 use crate::{Actor, Core, Result, live};
 
@@ -18,7 +18,8 @@ pub async fn read(core: &Core, actor: &Actor, id: NoteId, query: ContentQuery) -
     // A failing disk must not stop people from reading their text; only `lastEdited` would lag.
     crate::jobs::log_failure("recording the last edit", live::settle_notes(core, &[id]).await);
     let last_edited = access::readable(&mut core.db.reader(), actor, id).await?.note.last_edited;
-    let read = move |reading: Reading| -> Result<_> {
+    let bytes = if query.section.is_some() { reading.unparsed_bytes() } else { reading.text.len() };
+    let read = move || -> Result<_> {
         let Some(wanted) = query.section else {
             return Ok((Content::Whole(whole(&reading, last_edited)), reading.id_at(0)));
         };
@@ -26,11 +27,11 @@ pub async fn read(core: &Core, actor: &Actor, id: NoteId, query: ContentQuery) -
         let cursor = reading.id_at(section.range.start);
         let markdown = reading.text[section.range.clone()].to_owned();
         let OutlineEntry { section_id: id, level, heading, chars, fingerprint } =
-            entry(&reading.text, wanted, section);
+            entry(&reading.text, &wanted, section);
         let section = Section { id, level, heading, chars, fingerprint, markdown };
         Ok((Content::Section(SectionContent { section, last_edited }), cursor))
     };
-    let (content, cursor) = core.compute(reading.text.len(), move || read(reading)).await??;
+    let (content, cursor) = core.compute(bytes, read).await??;
     live::show_assistant(core, actor, id, cursor).await;
     Ok(content)
 }
@@ -52,37 +53,25 @@ pub(crate) fn cut_at_line(text: &mut String, bytes: usize) -> bool {
     is_long
 }
 
-pub(crate) fn whole(reading: &Reading, last_edited: Option<LastEdited>) -> WholeContent {
-    WholeContent {
-        markdown: reading.text.clone(),
-        fingerprint: markdown::fingerprint(&reading.text),
-        outline: sections(reading).map(|(id, section)| entry(&reading.text, id, section)).collect(),
-        last_edited,
-    }
+pub(crate) fn whole(note: &View, last_edited: Option<LastEdited>) -> WholeContent {
+    let (markdown, fingerprint) = (note.text.clone(), note.fingerprint().to_owned());
+    WholeContent { markdown, fingerprint, outline: outline(note), last_edited }
 }
 
-pub(crate) fn find_section(reading: &Reading, wanted: &str) -> Result<markdown::Section> {
-    Ok(sections(reading).find(|(id, _)| id == wanted).ok_or(Code::SectionNotFound)?.1)
+pub(crate) fn find_section<'a>(note: &'a View, wanted: &str) -> Result<&'a markdown::Section> {
+    Ok(&note.sections().iter().find(|(id, _)| id == wanted).ok_or(Code::SectionNotFound)?.1)
 }
 
-/// Each section with its id.
-pub(crate) fn sections(
-    reading: &Reading,
-) -> impl Iterator<Item = (String, markdown::Section)> + use<> {
-    let outline = markdown::outline(&reading.text);
-    let ids = reading.ids_at(outline.iter().skip(1).map(|section| section.range.start));
-    let ids =
-        std::iter::once(TOP_SECTION.to_owned()).chain(ids.into_iter().map(|id| id.to_string()));
-    ids.zip(outline)
+pub(crate) fn outline(note: &View) -> Vec<OutlineEntry> {
+    note.sections().iter().map(|(id, section)| entry(&note.text, id, section)).collect()
 }
 
-pub(crate) fn entry(text: &str, section_id: String, section: markdown::Section) -> OutlineEntry {
-    let markdown::Section { level, heading, range, chars } = section;
+fn entry(text: &str, id: &str, section: &markdown::Section) -> OutlineEntry {
     OutlineEntry {
-        section_id,
-        level,
-        heading,
-        chars,
-        fingerprint: markdown::fingerprint(&text[range]),
+        section_id: id.to_owned(),
+        level: section.level,
+        heading: section.heading.clone(),
+        chars: section.chars,
+        fingerprint: markdown::fingerprint(&text[section.range.clone()]),
     }
 }

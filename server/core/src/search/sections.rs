@@ -1,42 +1,70 @@
 //! The searchable text of each section, kept within two seconds of the live note.
 
 use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use knotwork_markdown as markdown;
 use knotwork_model::id::NoteId;
 use knotwork_model::text;
-use knotwork_sync::Reading;
 
 use crate::db::{Conn, Param};
-use crate::notes::content;
+use crate::live::View;
 use crate::{Core, Result};
 
 const POSITION_GAP: i64 = 1 << 20;
 
 /// The text from one heading to the next, whatever its level.
 pub(crate) struct SectionText {
+    note: Arc<View>,
+    range: Range<usize>,
     id: String,
     heading: String,
-    body: String,
-    search_key: String,
     fingerprint: String,
+    /// Its plain text and its search key, which only a section that has changed needs.
+    words: OnceLock<(String, String)>,
 }
 
-pub(crate) fn of(reading: &Reading) -> Vec<SectionText> {
-    let mut sections = content::sections(reading).peekable();
-    let mut texts = Vec::new();
-    while let Some((id, section)) = sections.next() {
-        let end = sections.peek().map_or(reading.text.len(), |(_, next)| next.range.start);
-        let source = &reading.text[section.range.start..end];
-        let body = markdown::summary(source, usize::MAX);
-        if !body.is_empty() {
-            let (search_key, fingerprint) =
-                (text::search_key(&body), markdown::fingerprint(source));
-            let heading = super::snippet::cut(&section.heading, 200).to_owned();
-            texts.push(SectionText { id, heading, body, search_key, fingerprint });
-        }
+/// The fingerprints of sections that are likely to be stored already, sorted.
+#[derive(Clone, Default)]
+pub(crate) struct Known(Arc<[u64]>);
+
+impl Known {
+    pub fn of(sections: &[SectionText]) -> Self {
+        let mut numbers = Vec::from_iter(sections.iter().map(SectionText::number));
+        numbers.sort_unstable();
+        Self(numbers.into())
     }
-    texts
+}
+
+impl SectionText {
+    fn number(&self) -> u64 {
+        u64::from_str_radix(&self.fingerprint, 16).unwrap_or_default()
+    }
+
+    fn words(&self) -> &(String, String) {
+        self.words.get_or_init(|| {
+            let body = markdown::summary(&self.note.text[self.range.clone()], usize::MAX);
+            let search_key = text::search_key(&body);
+            (body, search_key)
+        })
+    }
+}
+
+/// The sections that have any words.
+pub(crate) fn of(note: &Arc<View>, known: &Known) -> Vec<SectionText> {
+    let starts = note.sections().iter().map(|(_, section)| section.range.start);
+    let ends = starts.skip(1).chain([note.text.len()]);
+    let texts = note.sections().iter().zip(ends).map(|((id, section), end)| SectionText {
+        note: note.clone(),
+        range: section.range.start..end,
+        id: id.clone(),
+        heading: super::snippet::cut(&section.heading, 200).to_owned(),
+        fingerprint: markdown::fingerprint(&note.text[section.range.start..end]),
+        words: OnceLock::new(),
+    });
+    let is_known = |section: &SectionText| known.0.binary_search(&section.number()).is_ok();
+    texts.filter(|section| is_known(section) || !section.words().0.is_empty()).collect()
 }
 
 /// Writes only the sections that differ from those stored.
@@ -72,9 +100,9 @@ pub(crate) async fn store(
                 &section.id,
                 position,
                 &section.fingerprint,
-                &section.search_key,
+                &section.words().1,
                 &section.heading,
-                &section.body,
+                &section.words().0,
             ]
         });
         let upsert = insert.values(rows).then(
