@@ -56,7 +56,11 @@ fn the_core_knows_no_http_and_only_the_core_has_sql() {
 
 #[test]
 fn one_module_knows_the_engine() {
-    check("server/core/src", &["Engine::"], &["db/engine.rs"]);
+    check(
+        "server/core/src",
+        &["Engine::"],
+        &["db/engine/mod.rs", "db/engine/grams.rs", "db/engine/schema.rs", "db/engine/sharing.rs"],
+    );
 }
 
 #[test]

@@ -40,7 +40,12 @@ function linkedNotes(site: Site, size: number): Promise<string[]> {
 
 async function files(site: Site, size: number): Promise<Operation[]> {
   const [folder, { email }] = [site.server.dataDir, site.admin.user];
-  const elsewhere = ["--data-dir", join(folder, "new"), "--database-url", `sqlite:${folder}/new.db`];
+  const elsewhere = [
+    "--data-dir",
+    join(folder, "new"),
+    "--database-url",
+    `sqlite:${folder}/new.db`,
+  ];
   return [
     site.command(...(await linkedNotes(site, size))),
     site.command("export", "--user", email, join(folder, "notes.zip")),
@@ -204,7 +209,7 @@ async function thread(site: Site, size: number): Promise<Operation[]> {
       operation_id: crypto.randomUUID(),
       ...post(),
     })),
-    site.visit("open it", `/threads/${thread_id}`, "article"),
+    site.visit("open it", `/threads/${thread_id}`, ".post"),
   ];
 }
 

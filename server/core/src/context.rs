@@ -21,6 +21,7 @@ use crate::db::Db;
 use crate::diagrams::Diagrams;
 use crate::events::Bus;
 use crate::live::Rooms;
+use crate::operations::Running;
 use crate::rates::Rates;
 use crate::secret::Secret;
 use crate::site::limits::Limits;
@@ -58,6 +59,9 @@ pub struct Shared {
     pub(crate) restored_at: OnceLock<Timestamp>,
     pub(crate) imports: Imports,
     pub(crate) exports: Exports,
+    /// Held by the one bulk download that may run at a time.
+    pub(crate) bulk_download: Arc<tokio::sync::Mutex<()>>,
+    pub(crate) operations: Running,
     pub(crate) hasher: Hasher,
     pub(crate) activity: Activity,
     pub(crate) rescues: Rescues,
@@ -92,6 +96,8 @@ impl Core {
             restored_at: OnceLock::new(),
             imports: Imports::default(),
             exports: Exports::default(),
+            bulk_download: Arc::default(),
+            operations: Running::default(),
             hasher: Hasher::default(),
             activity: Activity::default(),
             rescues: Rescues::default(),

@@ -58,7 +58,7 @@ impl Operation {
         actor: &Actor,
         write: impl FnOnce(Actor) -> F,
     ) -> Result<Outcome> {
-        let turn = core.rates.running.turn(owner(actor), self.id);
+        let turn = core.operations.turn(owner(actor), self.id);
         let _turn = turn.lock().await;
         if let Some(answer) = self.recall(core, actor).await? {
             return Ok(Outcome { answer, is_repeat: true });

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::sync::Arc;
 use std::time::Duration;
 
 use knotwork_model::error::Code;
@@ -12,7 +11,6 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
 use crate::cluster::Notice;
-use crate::operations::Running;
 use crate::{Actor, Core, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -76,9 +74,6 @@ impl Budget {
 #[derive(Default)]
 pub(crate) struct Rates {
     windows: Mutex<HashMap<(Budget, String), Window>>,
-    /// Held by the one bulk download that may run at a time.
-    pub export: Arc<tokio::sync::Mutex<()>>,
-    pub running: Running,
 }
 
 tokio::task_local! {

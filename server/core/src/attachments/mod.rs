@@ -1,20 +1,18 @@
 //! Files attached to notes.
 
+mod content;
 pub mod preview;
 mod sniff;
 
 use bytes::Bytes;
-use futures::stream::BoxStream;
-use futures::{Stream, StreamExt, TryStreamExt};
+use content::discard;
+pub use content::open;
+pub(crate) use content::{delete_orphans, duplicate, receive};
+use futures::Stream;
 use knotwork_model::content::Upload;
 use knotwork_model::error::Code;
 use knotwork_model::id::{FolderId, NoteId, SpaceId, UploadId};
-use knotwork_model::limits::Limit;
-use knotwork_model::text;
-use knotwork_model::time::DAY;
-use object_store::ObjectStoreExt;
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
 
 use crate::db::Conn;
 use crate::error::ensure;
@@ -22,11 +20,7 @@ use crate::notes::access;
 use crate::notes::create::PlaceRequest;
 use crate::operations::{self, Entity};
 use crate::rates::Budget;
-use crate::store::upload_path as path;
-use crate::{Actor, Core, Error, Result, folders, spaces};
-
-/// Enough to reach a JPEG's size behind its metadata.
-const HEAD_BYTES: usize = 2 << 20;
+use crate::{Actor, Core, Result, folders, spaces};
 
 pub struct Attachment {
     pub id: UploadId,
@@ -131,45 +125,6 @@ fn receipt(core: &Core, id: UploadId) -> Value {
     json!({ "entity_id": id, "url": format!("{}/api/uploads/{id}", core.origin()), "reference": format!("attachment:{id}") })
 }
 
-/// Stores the file. It belongs to no note until `attach`.
-pub(crate) async fn receive(
-    core: &Core,
-    note_id: NoteId,
-    name: &str,
-    chunks: impl Stream<Item = Result<Bytes>>,
-) -> Result<Attachment> {
-    let limit = core.limit(Limit::UploadMaxBytes);
-    let mut bytes = 0;
-    let mut chunks = std::pin::pin!(chunks.fuse().map(|chunk| {
-        let chunk = chunk?;
-        bytes += chunk.len() as i64;
-        ensure(bytes <= limit, Code::FileTooLarge.over(limit)).map(|()| chunk)
-    }));
-    let mut head = Vec::new();
-    while head.len() < HEAD_BYTES
-        && let Some(chunk) = chunks.try_next().await?
-    {
-        head.extend_from_slice(&chunk);
-    }
-    ensure(!head.is_empty(), Code::InvalidBody.because("The file is empty."))?;
-    let mime_type = sniff::mime_type(&head)?.to_owned();
-    let name = text::as_folder_name(name.rsplit(['/', '\\']).next().unwrap_or_default(), 200);
-    let mut attachment = Attachment { id: core.new_id(), note_id, name, mime_type, bytes: 0 };
-
-    reserve(core, &attachment).await?;
-    let mut file = core.files.writer(path(attachment.id), limit as u64);
-    file.put(head.into()).await?;
-    while let Some(chunk) = chunks.next().await {
-        match chunk {
-            Ok(chunk) => file.put(chunk).await?,
-            Err(error) => return file.abort().await.map_err(Error::from).and(Err(error)),
-        }
-    }
-    file.shutdown().await.map_err(anyhow::Error::from)?;
-    attachment.bytes = bytes;
-    Ok(attachment)
-}
-
 /// Gives `note` its own copy of an attachment that the actor can read.
 pub async fn copy(core: &Core, actor: &Actor, note: NoteId, id: UploadId) -> Result<Upload> {
     access::require(&mut core.db.reader(), actor, note, |may| may.edit).await?;
@@ -188,13 +143,6 @@ pub async fn readable(core: &Core, actor: &Actor, id: UploadId) -> Result<Attach
     ensure(found.is_some_and(|found| !found.is_trashed), Code::Forbidden).map(|()| attachment)
 }
 
-pub async fn open(
-    core: &Core,
-    attachment: &Attachment,
-) -> Result<BoxStream<'static, Result<Bytes>>> {
-    Ok(core.files.get(&path(attachment.id)).await?.into_stream().err_into().boxed())
-}
-
 pub(crate) async fn find(core: &Core, id: UploadId) -> Result<Attachment> {
     let attachment = sql!("SELECT * FROM uploads WHERE id = $1 AND note_id IS NOT NULL", id);
     Ok(attachment.optional(&mut core.db.reader()).await?.ok_or(Code::NotFound)?)
@@ -202,19 +150,6 @@ pub(crate) async fn find(core: &Core, id: UploadId) -> Result<Attachment> {
 
 pub(crate) async fn of_note(conn: &mut Conn, note: NoteId) -> Result<Vec<Attachment>> {
     sql!("SELECT * FROM uploads WHERE note_id = $1", note).all(conn).await
-}
-
-/// Copies the file. The copy belongs to no note until `attach`.
-pub(crate) async fn duplicate(
-    core: &Core,
-    original: Attachment,
-    note_id: NoteId,
-) -> Result<Attachment> {
-    let source = path(original.id);
-    let copy = Attachment { id: core.new_id(), note_id, ..original };
-    reserve(core, &copy).await?;
-    core.files.copy(&source, &path(copy.id)).await?;
-    Ok(copy)
 }
 
 /// Gives stored files to their note, if they fit in its space, which is locked.
@@ -239,27 +174,6 @@ pub(crate) async fn attach(
     Ok(())
 }
 
-/// Deletes the files of purged notes and of uploads that never finished.
-pub(crate) async fn delete_orphans(core: &Core) -> Result<()> {
-    let orphans =
-        sql!("SELECT id FROM uploads WHERE note_id IS NULL AND held_until <= $1", core.now());
-    for id in orphans.all(&mut core.db.reader()).await? {
-        discard(core, id).await?;
-    }
-    Ok(())
-}
-
-async fn reserve(core: &Core, attachment: &Attachment) -> Result<()> {
-    let row = sql!(
-        "INSERT INTO uploads (id, name, mime_type, held_until) VALUES ($1, $2, $3, $4)",
-        attachment.id,
-        attachment.name,
-        attachment.mime_type,
-        core.now() + DAY,
-    );
-    row.run(&mut core.db.writer()).await.map(drop)
-}
-
 async fn keep(core: &Core, actor: &Actor, attachment: Attachment) -> Result<Upload> {
     let mut tx = core.db.begin().await?;
     let attached = async {
@@ -279,15 +193,6 @@ async fn keep(core: &Core, actor: &Actor, attachment: Attachment) -> Result<Uplo
         return discard(core, attachment.id).await.and(Err(error));
     }
     tx.commit().await.map(|()| attachment.into())
-}
-
-/// Deletes a file that belongs to no note.
-async fn discard(core: &Core, id: UploadId) -> Result<()> {
-    match core.files.delete(&path(id)).await {
-        Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
-        Err(error) => return Err(error.into()),
-    }
-    sql!("DELETE FROM uploads WHERE id = $1", id).run(&mut core.db.writer()).await.map(drop)
 }
 
 impl From<Attachment> for Upload {

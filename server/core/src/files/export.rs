@@ -60,8 +60,7 @@ pub async fn archive(
     let (actor, range) = (transfer.actor.clone(), transfer.range(false)?);
     let plan = Plan::new(core, &actor, range).await?;
     let turn = core
-        .rates
-        .export
+        .bulk_download
         .clone()
         .try_lock_owned()
         .or(Err(Code::TooManyRequests.retry_after(30 * SECOND)))?;

@@ -1,0 +1,81 @@
+//! The migrations, and what a backup needs to know of the tables.
+
+use anyhow::Context;
+use sqlx::SqlSafeStr;
+use sqlx::migrate::{Migration, MigrationType, Migrator};
+
+use super::{Db, Engine};
+use crate::Result;
+use crate::db::Conn;
+
+impl Db {
+    pub fn migrations(&self) -> usize {
+        self.migrator().iter().count()
+    }
+
+    pub async fn migrate_up_to(&self, count: usize) -> anyhow::Result<()> {
+        let mut first =
+            Migrator::with_migrations(self.migrator().iter().take(count).cloned().collect());
+        first
+            .set_ignore_missing(true)
+            .run(&self.writers)
+            .await
+            .context("cannot migrate the database")
+    }
+
+    /// The tables that are the same on both engines.
+    pub async fn tables(&self, conn: &mut Conn) -> Result<Vec<String>> {
+        let all = match self.engine {
+            Engine::Sqlite => sql!("SELECT name FROM sqlite_schema WHERE type = 'table'"),
+            Engine::Postgres => sql!(
+                "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()"
+            ),
+        };
+        let mut names: Vec<String> = all.all(conn).await?;
+        names.retain(|name| {
+            !["_sqlx_", "sqlite_", "search_"].iter().any(|prefix| name.starts_with(prefix))
+        });
+        Ok(names)
+    }
+
+    /// While deferred, rows can be inserted in any order. Turn it off again before the commit.
+    pub async fn defer_references(&self, tx: &mut Conn, is_deferred: bool) -> Result<()> {
+        if self.engine == Engine::Sqlite {
+            // The commit checks them and turns this off, whereas turning it off would skip the check.
+            return sql!("PRAGMA defer_foreign_keys = ON").run(tx).await.map(drop);
+        }
+        sql!("SET CONSTRAINTS ALL IMMEDIATE").run(tx).await?;
+        let timing = if is_deferred { "DEFERRABLE" } else { "NOT DEFERRABLE" };
+        let keys = sql!(
+            "SELECT CAST(CAST(conrelid AS regclass) AS TEXT), quote_ident(conname) FROM pg_constraint
+             WHERE contype = 'f' AND connamespace = to_regnamespace(current_schema())"
+        );
+        for (table, key) in keys.all::<(String, String)>(tx).await? {
+            sql!("ALTER TABLE {table} ALTER CONSTRAINT {key} {timing}").run(tx).await?;
+        }
+        sql!("SET CONSTRAINTS ALL DEFERRED").run(tx).await.map(drop)
+    }
+
+    pub(super) fn migrator(&self) -> Migrator {
+        macro_rules! file {
+            ($name:literal) => {
+                include_str!(concat!("../../../../../migrations/", $name))
+            };
+        }
+        let search = match self.engine {
+            Engine::Sqlite => file!("sqlite/0002_search.sql"),
+            Engine::Postgres => file!("postgres/0002_search.sql"),
+        };
+        let migrations = [
+            ("schema", file!("0001_schema.sql")),
+            ("search", search),
+            ("accounts", file!("0003_accounts.sql")),
+            ("assistants", file!("0004_assistants.sql")),
+            ("imports", file!("0005_imports.sql")),
+        ];
+        let numbered = (1..).zip(migrations).map(|(version, (name, sql))| {
+            Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+        });
+        Migrator::with_migrations(numbered.collect())
+    }
+}
