@@ -21,7 +21,7 @@ use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 
 use crate::listener::Slot;
 use crate::openapi::{Document, Operation};
-use crate::socket::{self, Socket, Writer};
+use crate::socket::{self, LargeFrame, Socket, Writer};
 use crate::{Api, ApiError};
 
 const PING_EVERY: Duration = Duration::from_secs(30);
@@ -88,6 +88,7 @@ async fn exchange(
     let (mut hung_up, mut got_stuck) = (pin!(outbox.hung_up()), pin!(writer.got_stuck.notified()));
     let mut pings = interval_at(Instant::now() + PING_EVERY, PING_EVERY);
     let (mut heard_at, mut seated_at) = (Instant::now(), Instant::now());
+    let mut large_frame = LargeFrame::default();
     loop {
         tokio::select! {
             // A peer that does not read is not listened to.
@@ -111,8 +112,10 @@ async fn exchange(
             message = socket.next() => {
                 heard_at = Instant::now();
                 let received = match message? {
-                    // Boxed, so that an idle socket does not hold room for a database query.
-                    Ok(Message::Binary(frame)) => Box::pin(connection.receive(&frame)).await,
+                    Ok(Message::Binary(frame)) => {
+                        large_frame.note(&frame);
+                        connection.receive(&frame).await
+                    }
                     Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => Ok(()),
                     Ok(Message::Text(_)) => Err(Hangup::UnreadableAddress),
                     Ok(Message::Close(_)) => return None,

@@ -20,6 +20,8 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
 const MAX_HEADER_BYTES: usize = 10;
+/// Most frames are one keystroke, and this buffer is held for every socket.
+const READ_BUFFER_BYTES: usize = 1024;
 
 /// Reads messages. What it writes, such as pongs, goes in order with the rest.
 pub(crate) type Socket = WebSocketStream<Join<OwnedReadHalf, SharedWriter>>;
@@ -33,14 +35,27 @@ pub(crate) struct Writer {
     pub got_stuck: Notify,
 }
 
+/// The reader would keep, and reuse, the room that its largest frame took. While that frame is
+/// held it cannot, so it moves on to a small buffer, and both can go.
+#[derive(Default)]
+pub(crate) struct LargeFrame(Option<Bytes>);
+
+impl LargeFrame {
+    pub fn note(&mut self, frame: &Bytes) {
+        self.0.take_if(|held| held.is_unique());
+        if frame.len() > READ_BUFFER_BYTES {
+            self.0 = Some(frame.clone());
+        }
+    }
+}
+
 /// `None` unless the connection is plain TCP, which is all that the server listens on.
 pub(crate) async fn open(upgraded: Upgraded, largest: usize) -> Option<(Socket, Arc<Writer>)> {
     let parts = upgraded.downcast::<TokioIo<TcpStream>>().ok()?;
     let (reader, stream) = parts.io.into_inner().into_split();
     let writer = Arc::new(Writer { stream, stuck: Mutex::default(), got_stuck: Notify::new() });
     let config = WebSocketConfig::default()
-        // Most frames are one keystroke, and this buffer is held for every socket.
-        .read_buffer_size(1024)
+        .read_buffer_size(READ_BUFFER_BYTES)
         .max_frame_size(Some(largest))
         .max_message_size(Some(largest));
     let (link, early) = (join(reader, SharedWriter(writer.clone())), parts.read_buf.to_vec());

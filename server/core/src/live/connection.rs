@@ -77,7 +77,8 @@ impl Connection {
         }
 
         match (Frame::decode(bytes).map(|frame| frame.message), self.addresses.get_mut(address)) {
-            (Ok(Message::Token(token)), _) => self.authenticate(address, token).await,
+            // Boxed, so that an idle socket does not hold room for a database query.
+            (Ok(Message::Token(token)), _) => Box::pin(self.authenticate(address, token)).await,
             (Ok(_), Some(Address::Waiting(frames))) => {
                 self.early_bytes += bytes.len();
                 if frames.len() >= MAX_EARLY_FRAMES || self.early_bytes > MAX_EARLY_BYTES {

@@ -23,7 +23,8 @@ use crate::{Core, Result, events};
 
 /// SQLite has one writer, and typing should not wait longer than this for it.
 const SLICE: Duration = Duration::from_millis(50);
-const SLICE_BYTES: usize = 4 << 20;
+/// A batch is in memory several times over, and the allocator keeps what it once needed.
+const SLICE_BYTES: usize = 256 << 10;
 
 /// What one moment of a note's text yields. Working it out needs no lock.
 pub(super) struct Analysis {

@@ -116,5 +116,5 @@ pub(super) async fn compact(tx: &mut Conn, note: NoteId, seq: i64, state: Vec<u8
 /// Splits rows into a few fixed counts, since a statement of a new length must be parsed afresh,
 /// which costs more than running it.
 fn statements<T>(mut rows: &[T]) -> impl Iterator<Item = &[T]> {
-    std::iter::from_fn(move || rows.split_off(..1 << rows.len().min(64).checked_ilog2()?))
+    std::iter::from_fn(move || rows.split_off(..1 << rows.len().min(32).checked_ilog2()?))
 }

@@ -128,8 +128,9 @@ pub async fn tend(core: &Core) -> Result<()> {
         total_bytes += state.size();
         state.tend_assistants(now);
         state.forget_old_view(now);
-        let is_paused = now.since(state.typed_at) >= PAUSE;
-        if state.lag(now) >= if is_paused { DERIVE_AFTER } else { DERIVE_WITHOUT_PAUSE_AFTER } {
+        // A reader on another server cannot ask for it.
+        let is_wanted = now.since(state.typed_at) >= PAUSE || core.cluster.has_company();
+        if state.lag(now) >= if is_wanted { DERIVE_AFTER } else { DERIVE_WITHOUT_PAUSE_AFTER } {
             due.push(room.clone());
         }
         if state.derived_seq - state.snapshot_seq >= COMPACT_AFTER_ENTRIES {

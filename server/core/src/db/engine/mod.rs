@@ -32,7 +32,8 @@ enum Engine {
 /// A commit returns only once it is on disk.
 const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
                              PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216";
-const SQLITE_READER: &str = "PRAGMA query_only = ON";
+/// Every commit empties a reader's cache, so a small one does as well.
+const SQLITE_READER: &str = "PRAGMA query_only = ON; PRAGMA cache_size = -512";
 
 impl Db {
     pub async fn open(locations: &Locations) -> anyhow::Result<Self> {
