@@ -158,7 +158,7 @@ async function folders(site: Site, size: number): Promise<Operation[]> {
     site.tool("/mcp", "list_folders", { limit: 50 }),
     site.tool("/api/mcp", "list_notes"),
     site.visit("open a note", `/notes/${all[0].id}`),
-    site.rest("create", "POST", "/api/folders", (round) => ({ name: `New ${round}` })),
+    site.rest("create", "POST", "/api/folders", (n) => ({ name: `New ${n}`, parentId: folder(0) })),
     site.tool("/api/mcp", "rename_folder", (n) => ({ folder_id: folder(n), name: `Named ${n}` })),
     site.rest("file a note", "PUT", `/api/notes/${all[0].id}/folder`, (round) => ({
       folderId: folder(round + 1),
@@ -195,7 +195,7 @@ async function group(site: Site, size: number): Promise<Operation[]> {
 }
 
 async function thread(site: Site, size: number): Promise<Operation[]> {
-  const { id: thread_id } = await site.call("POST", "/api/threads", { title: "Log" });
+  const { id: thread_id } = await site.call("POST", "/api/threads", { title: "Log", space: { kind: "personal" } });
   const path = `/api/threads/${thread_id}/notes`;
   const post = (): { content: string } => ({ content: line(site.corpus, 300) });
   for (let n = 0; n < size; n++) await site.call("POST", path, post());

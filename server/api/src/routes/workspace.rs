@@ -17,7 +17,7 @@ pub(super) fn add(routes: &mut Routes) {
         CreateFolder => folders::create::folder(&c.core, &c.actor, c.body).await,
         ChangeFolder => folders::change::folder(&c.core, &c.actor, c.path.id, c.body).await,
         DeleteFolder => folders::delete::delete(&c.core, &c.actor, c.path.id, c.body).await,
-        ListTrashedFolders => folders::restore::list(&c.core, &c.actor, false).await,
+        ListTrashedFolders => folders::restore::list(&c.core, &c.actor).await,
         RestoreFolder => folders::restore::restore(&c.core, &c.actor, c.path.id).await,
         PurgeFolder => folders::restore::purge(&c.core, &c.actor, c.path.id).await,
         ListGroups => groups::list(&c.core, &c.actor).await,

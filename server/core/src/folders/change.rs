@@ -100,7 +100,7 @@ pub(crate) async fn set(
     wanted: impl FnOnce(Settings) -> Result<Settings>,
 ) -> Result<Folder> {
     let mut tx = core.db.begin().await?;
-    let (tree, folder) = Tree::lock_around(&mut tx, actor, id).await?;
+    let (mut tree, folder) = Tree::lock_around(&mut tx, actor, id).await?;
     ensure(folder.permissions.manage, Code::Forbidden)?;
     actor.require_writing_in(folder.space.group_id())?;
     core.spend(Budget::Folder, actor.id())?;
@@ -116,6 +116,7 @@ pub(crate) async fn set(
         archived: folder.is_archived(),
     };
     let to = wanted(from.clone())?;
+    tree.reveal(&mut tx, to.parent).await?;
     let (is_moved, is_locking) = (to.parent != from.parent, to.archived != from.archived);
     ensure(from == to || !from.archived || is_locking, Code::ThreadArchived)?;
     ensure(

@@ -39,7 +39,8 @@ async fn create(core: &Core, actor: &Actor, new: NewFolder, kind: FolderKind) ->
             (tree, parent.space, parent.permissions.manage)
         }
         (None, Some(space)) => {
-            let tree = Tree::lock(&mut tx, actor, space).await?;
+            let mut tree = Tree::lock_bare(&mut tx, actor, space).await?;
+            tree.reveal(&mut tx, None).await?;
             (tree, space, spaces::rights_at_top(&mut tx, actor, space.group_id()).await?.edit)
         }
         _ => return Err(Code::InvalidBody.because("Give either parentId or space.").into()),
@@ -54,7 +55,7 @@ async fn create(core: &Core, actor: &Actor, new: NewFolder, kind: FolderKind) ->
         )?;
     } else {
         ensure(tree.ancestry(parent).count() < MAX_DEPTH, Code::FolderTooDeep)?;
-        ensure(tree.count() < MAX_PER_SPACE, Code::FolderLimit)?;
+        ensure(tree.count(&mut tx).await? < MAX_PER_SPACE, Code::FolderLimit)?;
         ensure(tree.child_named(parent, &name).is_none(), Code::FolderNameTaken)?;
     }
     let id = tree.insert(core, &mut tx, parent, name, kind).await?;

@@ -3,8 +3,11 @@
 pub mod change;
 pub mod create;
 pub mod delete;
+pub mod page;
 pub mod restore;
 pub(crate) mod tree;
+
+use std::collections::HashMap;
 
 use knotwork_model::endpoint::Segment;
 use knotwork_model::error::Code;
@@ -41,6 +44,18 @@ pub async fn below(core: &Core, actor: &Actor, id: FolderId) -> Result<Vec<Folde
     select(actor).then(" AND f.id IN ").then(&tree::below(id)).all(db).await
 }
 
+/// These folders and all above them, as far up as the actor reaches.
+pub async fn with_ancestors(
+    core: &Core,
+    actor: &Actor,
+    ids: impl IntoIterator<Item = FolderId>,
+) -> Result<HashMap<FolderId, Folder>> {
+    let lines =
+        select(actor).then(" AND f.trashed_at IS NULL AND f.id IN ").then(&tree::above(ids));
+    let folders: Vec<Folder> = lines.all(&mut core.db.reader()).await?;
+    Ok(folders.into_iter().map(|folder| (folder.id, folder)).collect())
+}
+
 /// The names from the top down to a folder, as far up as the actor reaches.
 pub async fn path(core: &Core, actor: &Actor, id: FolderId) -> Result<Vec<String>> {
     let (db, mut names, mut next) = (&mut core.db.reader(), Vec::new(), Some(id));
@@ -56,7 +71,11 @@ pub async fn path(core: &Core, actor: &Actor, id: FolderId) -> Result<Vec<String
 pub(crate) async fn find(conn: &mut Conn, actor: &Actor, id: FolderId) -> Result<Option<Folder>> {
     let folder: Option<Folder> =
         select(actor).then(" AND f.id = ").value(&id).optional(conn).await?;
-    Ok(folder.filter(|folder| folder.deleted_at.is_none() || folder.permissions.delete_notes))
+    Ok(folder.filter(is_shown))
+}
+
+fn is_shown(folder: &Folder) -> bool {
+    folder.deleted_at.is_none() || folder.permissions.delete_notes
 }
 
 pub(crate) async fn known(conn: &mut Conn, actor: &Actor, id: FolderId) -> Result<Folder> {
@@ -90,11 +109,15 @@ pub(crate) fn ensure_holds_folders(parent: &Folder) -> Result<()> {
     )
 }
 
-/// A parent that a connection does not reach reads as none.
 pub(crate) fn select(actor: &Actor) -> Query {
+    Query::new(reached_by(actor)).bind(&actor.id())
+}
+
+/// With the actor as `$1`. A parent that a connection does not reach reads as none.
+fn reached_by(actor: &Actor) -> String {
     let (reached, parent_reached) =
         (actor.reaches_folder("f.id"), actor.reaches_folder("f.parent_id"));
-    sql!(
+    format!(
         "SELECT f.id, f.name, CASE WHEN {parent_reached} THEN f.parent_id END AS parent_id, f.for_shared,
              f.created_at, f.kind, f.revision, f.is_inbox, f.status_id, f.description, f.archived_at,
              f.trashed_at, m.group_id, r.rights,
@@ -102,8 +125,7 @@ pub(crate) fn select(actor: &Actor) -> Query {
                  WHERE folder_id = f.id AND trashed_at IS NULL ORDER BY touched_at DESC LIMIT 1) END AS touched_at
          FROM folders f LEFT JOIN members m ON m.user_id = $1 AND m.group_id = f.space_id
          LEFT JOIN roles r ON r.id = m.role_id
-         WHERE f.space_id IN (SELECT $1 UNION ALL SELECT group_id FROM members WHERE user_id = $1) AND {reached}",
-        actor.id(),
+         WHERE f.space_id IN (SELECT $1 UNION ALL SELECT group_id FROM members WHERE user_id = $1) AND {reached}"
     )
 }
 

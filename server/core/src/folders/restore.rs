@@ -18,14 +18,14 @@ use crate::operations::{self, Entity};
 use crate::rates::Budget;
 use crate::{Actor, Core, Result, trash};
 
-/// With `nested`, also those that went with the folder above them.
-pub async fn list(core: &Core, actor: &Actor, nested: bool) -> Result<Folders> {
-    let trashed = super::select(actor).then(" AND f.trashed_at IS NOT NULL AND f.for_shared = 0").then(match nested {
-        true => "",
-        false => " AND NOT EXISTS (SELECT 1 FROM folders WHERE id = f.parent_id AND trashed_with = f.trashed_with)",
-    });
+/// Leaves out those that went with the folder above them.
+pub async fn list(core: &Core, actor: &Actor) -> Result<Folders> {
+    let trashed = super::select(actor).then(
+        " AND f.trashed_at IS NOT NULL AND f.for_shared = 0
+         AND NOT EXISTS (SELECT 1 FROM folders WHERE id = f.parent_id AND trashed_with = f.trashed_with)",
+    );
     let mut folders: Vec<Folder> = trashed.all(&mut core.db.reader()).await?;
-    folders.retain(|folder| folder.permissions.delete_notes);
+    folders.retain(super::is_shown);
     folders.sort_by_key(|folder| (Reverse(folder.deleted_at), folder.id));
     Ok(Folders { folders })
 }

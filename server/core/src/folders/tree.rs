@@ -13,7 +13,9 @@ use crate::db::Conn;
 use crate::error::ensure;
 use crate::{Actor, Core, Result, spaces};
 
-/// It stays true only while the space is locked.
+const LIVE: &str = "space_id = $1 AND for_shared = $2 AND trashed_at IS NULL";
+
+/// It holds the whole space or only what was revealed, and stays true while the space is locked.
 pub(crate) struct Tree {
     pub space: SpaceId,
     for_shared: bool,
@@ -27,37 +29,53 @@ struct Node {
 }
 
 impl Tree {
+    /// Holds no folders yet.
+    pub fn bare(space: SpaceId, for_shared: bool) -> Self {
+        Self { space, for_shared, nodes: HashMap::new() }
+    }
+
     pub async fn load(conn: &mut Conn, space: SpaceId, for_shared: bool) -> Result<Self> {
-        let rows = sql!(
-            "SELECT id, parent_id, name, kind FROM folders WHERE space_id = $1 AND for_shared = $2 AND trashed_at IS NULL",
-            space,
-            for_shared,
-        );
-        let nodes = rows
-            .all(conn)
-            .await?
-            .into_iter()
-            .map(|(id, parent, name, kind)| (id, Node { parent, name, kind }));
-        Ok(Self { space, for_shared, nodes: nodes.collect() })
+        let mut tree = Self::bare(space, for_shared);
+        tree.add(conn, "space_id = $1").await.map(|()| tree)
     }
 
     pub async fn lock(tx: &mut Conn, actor: &Actor, space: Space) -> Result<Self> {
+        let bare = Self::lock_bare(tx, actor, space).await?;
+        Self::load(tx, bare.space, bare.for_shared).await
+    }
+
+    pub async fn lock_bare(tx: &mut Conn, actor: &Actor, space: Space) -> Result<Self> {
         let id = space.group_id().map_or(actor.space(), SpaceId::from);
         spaces::lock(tx, id).await?;
-        Self::load(tx, id, space == Space::Shared).await
+        Ok(Self::bare(id, space == Space::Shared))
     }
 
     /// Locks the space of a folder that the actor can see, and returns the folder as it then is.
+    /// The tree holds what is above and below it.
     pub async fn lock_around(tx: &mut Conn, actor: &Actor, id: FolderId) -> Result<(Self, Folder)> {
         let space = super::visible(tx, actor, id).await?.space;
-        let tree = Self::lock(tx, actor, space).await?;
+        let mut tree = Self::lock_bare(tx, actor, space).await?;
+        tree.add(tx, &format!("id IN {}", above([id]))).await?;
+        tree.add(tx, &format!("id IN {}", below(id))).await?;
         let folder = super::visible(tx, actor, id).await?;
         ensure(folder.space == space, Code::FolderNotFound).map(|()| (tree, folder))
     }
 
-    /// Threads do not count.
-    pub fn count(&self) -> usize {
-        self.folders().count()
+    /// Adds what it takes to put a folder in `parent`: the folders there, and the way down to it.
+    pub async fn reveal(&mut self, conn: &mut Conn, parent: Option<FolderId>) -> Result<()> {
+        let Some(id) = parent else { return self.add(conn, "parent_id IS NULL").await };
+        self.add(conn, &format!("id IN {}", above([id]))).await?;
+        self.add(conn, &format!("parent_id = '{id}'")).await
+    }
+
+    /// In the whole space. Threads do not count.
+    pub async fn count(&self, conn: &mut Conn) -> Result<usize> {
+        let count = sql!(
+            "SELECT COUNT(*) FROM folders WHERE {LIVE} AND kind = 'folder'",
+            self.space,
+            self.for_shared
+        );
+        count.one(conn).await
     }
 
     pub fn contains(&self, id: FolderId) -> bool {
@@ -172,12 +190,33 @@ impl Tree {
         Ok(())
     }
 
+    async fn add(&mut self, conn: &mut Conn, condition: &str) -> Result<()> {
+        let rows = sql!(
+            "SELECT id, parent_id, name, kind FROM folders WHERE {LIVE} AND {condition}",
+            self.space,
+            self.for_shared,
+        );
+        let rows = rows.all(conn).await?.into_iter();
+        self.nodes.extend(rows.map(|(id, parent, name, kind)| (id, Node { parent, name, kind })));
+        Ok(())
+    }
+
     fn folders(&self) -> impl Iterator<Item = (FolderId, &Node)> {
         self.nodes
             .iter()
             .filter(|(_, node)| node.kind == FolderKind::Folder)
             .map(|(&id, node)| (id, node))
     }
+}
+
+/// SQL for the ids of these folders and of all above them.
+pub(super) fn above(ids: impl IntoIterator<Item = FolderId>) -> String {
+    let ids = String::from_iter(ids.into_iter().map(|id| format!("'{id}', ")));
+    format!(
+        "(WITH RECURSIVE line (id, parent_id) AS (SELECT id, parent_id FROM folders WHERE id IN ({ids}NULL)
+             UNION SELECT up.id, up.parent_id FROM line JOIN folders up ON up.id = line.parent_id)
+         SELECT id FROM line)"
+    )
 }
 
 /// SQL for the ids of a folder and of all below it, deleted or not.

@@ -7,7 +7,7 @@ use knotwork_model::id::{GroupId, RoleId, UserId};
 use knotwork_model::text;
 
 use super::{commit, ensure_may_grant, lock, roles, visible};
-use crate::db::Conn;
+use crate::db::{Conn, Query};
 use crate::error::ensure;
 use crate::{Actor, Core, Result, accounts};
 
@@ -75,12 +75,7 @@ pub(super) async fn insert(
 }
 
 pub(super) async fn all(conn: &mut Conn, group: GroupId) -> Result<Vec<Member>> {
-    let members = sql!(
-        "SELECT m.user_id, u.email, u.display_name, m.role_id, r.builtin FROM members m
-         JOIN users u ON u.id = m.user_id JOIN roles r ON r.id = m.role_id WHERE m.group_id = $1",
-        group,
-    );
-    let mut members: Vec<Member> = members.all(conn).await?;
+    let mut members: Vec<Member> = select(group).all(conn).await?;
     members.sort_by_cached_key(|member| {
         (!is_admin(member), text::name_key(&member.display_name), member.user_id)
     });
@@ -92,13 +87,19 @@ pub(super) fn is_admin(member: &Member) -> bool {
 }
 
 async fn find(conn: &mut Conn, group: GroupId, user: UserId) -> Result<Member> {
-    Ok(all(conn, group)
-        .await?
-        .into_iter()
-        .find(|member| member.user_id == user)
-        .ok_or(Code::NotFound)?)
+    let member = select(group).then(" AND m.user_id = ").value(&user);
+    Ok(member.optional(conn).await?.ok_or(Code::NotFound)?)
 }
 
 async fn ensure_an_admin_remains(tx: &mut Conn, group: GroupId) -> Result<()> {
-    ensure(all(tx, group).await?.iter().any(is_admin), Code::LastAdmin)
+    let admins = select(group).then(" AND r.builtin = ").value(&BuiltinRole::Admin);
+    ensure(admins.exists(tx).await?, Code::LastAdmin)
+}
+
+fn select(group: GroupId) -> Query {
+    sql!(
+        "SELECT m.user_id, u.email, u.display_name, m.role_id, r.builtin FROM members m
+         JOIN users u ON u.id = m.user_id JOIN roles r ON r.id = m.role_id WHERE m.group_id = $1",
+        group,
+    )
 }

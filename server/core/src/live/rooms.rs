@@ -85,7 +85,7 @@ pub(crate) async fn read(core: &Core, id: NoteId) -> Result<Arc<View>> {
 }
 
 pub(crate) async fn text(core: &Core, id: NoteId) -> Result<String> {
-    Ok(open(core, id).await?.1.doc.text())
+    Ok(open(core, id).await?.1.text())
 }
 
 /// The live text, and how many updates made it. A note that is not in memory is not kept there,
@@ -94,7 +94,7 @@ pub(crate) async fn peek(core: &Core, id: NoteId) -> Result<(String, i64)> {
     let room = core.rooms.find(id).unwrap_or_else(|| Arc::new(Room::new(core, id)));
     let mut state = room.state.lock().await;
     room.make_current(core, &mut state).await?;
-    Ok((state.doc.text(), state.seq + state.pending.len() as i64))
+    Ok((state.text(), state.seq + state.pending.len() as i64))
 }
 
 #[derive(Default)]

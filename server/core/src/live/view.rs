@@ -64,8 +64,16 @@ impl Deref for View {
 
 impl State {
     pub(super) fn view(&self) -> Arc<View> {
-        let current = self.recent.as_ref().filter(|recent| recent.revision == self.doc.revision());
-        current.map_or_else(|| View::new(self.doc.read()), |recent| recent.view.clone())
+        self.kept_view().map_or_else(|| View::new(self.doc.read()), Arc::clone)
+    }
+
+    pub(super) fn text(&self) -> String {
+        self.kept_view().map_or_else(|| self.doc.text(), |view| view.text.clone())
+    }
+
+    fn kept_view(&self) -> Option<&Arc<View>> {
+        let recent = self.recent.as_ref()?;
+        (recent.revision == self.doc.revision()).then_some(&recent.view)
     }
 
     /// As `view`, for a caller who may well ask again.

@@ -67,7 +67,7 @@ impl Writer {
     }
 
     pub fn text(&self) -> String {
-        self.state.doc.text()
+        self.state.text()
     }
 
     /// With the staged edit, if there is one.

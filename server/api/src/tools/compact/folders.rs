@@ -1,5 +1,6 @@
 //! Listing and arranging folders.
 
+use knotwork_core::folders::page::{Filter, Order, page};
 use knotwork_core::folders::{change, create, delete};
 use knotwork_core::{Result, trash};
 use knotwork_model::error::Code;
@@ -51,29 +52,20 @@ arguments! {
 }
 
 pub(super) async fn list(c: Context, List { group_id, cursor }: List) -> Result<Value> {
-    let (shelf, names) = (Shelf::load(&c).await?, group_names(&c).await?);
-    let folders: Vec<_> = shelf
-        .0
-        .values()
-        .filter(|folder| group_id.is_none() || folder.space.group_id() == group_id)
-        .collect();
+    let filter = Filter { group: group_id, trashed: Some(false), ..Filter::default() };
+    let (page, next) =
+        page(&c.core, &c.actor, filter, Order::Space, &paging::key(cursor)?, 50).await?;
+    let names = group_names(&c).await?;
     let is_known = |id: GroupId| {
         names.contains_key(&id)
             && c.actor.grant().is_none_or(|grant| grant.reaches_top_of(id.into()))
     };
-    if folders.is_empty() && !group_id.is_none_or(is_known) {
+    if page.is_empty() && !group_id.is_none_or(is_known) {
         return Err(Code::GroupNotFound.into());
     }
-    // A group's id sorts before `personal` and `shared`.
-    let (page, next) = paging::page(
-        folders,
-        |folder| format!("{} {}", folder.space, folder.id),
-        cursor.as_deref(),
-        50,
-    )?;
-    Ok(
-        json!({ "folders": Value::from_iter(page.into_iter().map(|folder| shelf.folder(folder, &names))), "nextCursor": next }),
-    )
+    let shelf = Shelf::load(&c, page.iter().flat_map(|folder| folder.parent_id).collect()).await?;
+    let folders = Value::from_iter(page.iter().map(|folder| shelf.folder(folder, &names)));
+    Ok(json!({ "folders": folders, "nextCursor": next.map(paging::cursor) }))
 }
 
 pub(super) async fn create(
@@ -132,5 +124,6 @@ pub(super) async fn delete(c: Context, Delete { folder_id }: Delete) -> Result<V
 }
 
 async fn one(c: &Context, folder: Folder) -> Result<Value> {
-    Ok(json!({ "folder": Shelf::load(c).await?.folder(&folder, &group_names(c).await?) }))
+    let shelf = Shelf::load(c, Vec::from_iter(folder.parent_id)).await?;
+    Ok(json!({ "folder": shelf.folder(&folder, &group_names(c).await?) }))
 }

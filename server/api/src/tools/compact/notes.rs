@@ -92,7 +92,9 @@ arguments! {
 pub(super) async fn list(c: Context, List { cursor, limit }: List) -> Result<Value> {
     let query =
         NoteQuery { cursor, limit: Some(paging::limit(limit, 50, 100)?), ..NoteQuery::default() };
-    let (page, shelf) = (list::list(&c.core, &c.actor, query).await?, Shelf::load(&c).await?);
+    let page = list::list(&c.core, &c.actor, query).await?;
+    let shelf =
+        Shelf::load(&c, page.notes.iter().flat_map(|note| note.folder_id).collect()).await?;
     Ok(
         json!({ "notes": Value::from_iter(page.notes.iter().map(|note| shelf.note(note))), "nextCursor": page.next_cursor }),
     )
@@ -106,8 +108,9 @@ pub(super) async fn search(
         SearchQuery { q: query, limit, mode, ..SearchQuery::default() },
         Within { folder: folder_id, ..Within::default() },
     );
-    let (found, shelf) =
-        (search::search_within(&c.core, &c.actor, query, within).await?, Shelf::load(&c).await?);
+    let found = search::search_within(&c.core, &c.actor, query, within).await?;
+    let shelf =
+        Shelf::load(&c, found.hits.iter().flat_map(|hit| hit.note.folder_id).collect()).await?;
     let notes = found.hits.iter().map(|hit| {
         let mut note = shelf.note(&hit.note);
         (note["matchedOn"], note["matches"]) = (json!(hit.matched_on), json!(hit.matches));

@@ -13,19 +13,12 @@ use crate::tools::Context;
 const MAX_TITLE_CHARS: usize = 200;
 const MAX_PATH_CHARS: usize = 400;
 
-/// The folders that the actor sees.
-pub(super) struct Shelf(pub HashMap<FolderId, Folder>);
+/// Some folders, with those above them.
+pub(super) struct Shelf(HashMap<FolderId, Folder>);
 
 impl Shelf {
-    pub async fn load(Context { core, actor, .. }: &Context) -> Result<Self> {
-        Ok(Self(
-            folders::list(core, actor)
-                .await?
-                .folders
-                .into_iter()
-                .map(|folder| (folder.id, folder))
-                .collect(),
-        ))
+    pub async fn load(Context { core, actor, .. }: &Context, ids: Vec<FolderId>) -> Result<Self> {
+        folders::with_ancestors(core, actor, ids).await.map(Self)
     }
 
     pub fn note(&self, note: &Note) -> Value {

@@ -1,6 +1,7 @@
 //! Folders, which here are never threads.
 
 use knotwork_core::Result;
+use knotwork_core::folders::page::{Order, page};
 use knotwork_core::folders::{self, change, create, delete, restore};
 use knotwork_model::error::Code;
 use knotwork_model::folders::{Folder, FolderChange, FolderDeletion, FolderKind, NewFolder, Space};
@@ -48,21 +49,14 @@ arguments! {
 }
 
 pub(super) async fn list(c: Context, List { cursor, limit, state }: List) -> Result<Value> {
-    let (limit, folders) = (
-        paging::limit(limit, 50, 50)? as usize,
-        all(&c, FolderKind::Folder, state.unwrap_or_default()).await?,
-    );
-    let (page, next) = paging::page(
-        folders,
-        |folder| format!("{} {}", folder.created_at, folder.id),
-        cursor.as_deref(),
-        limit,
-    )?;
+    let (limit, after) = (paging::limit(limit, 50, 50)? as usize, paging::key(cursor)?);
+    let filter = state.unwrap_or_default().filter(FolderKind::Folder);
+    let (page, next) = page(&c.core, &c.actor, filter, Order::Oldest, &after, limit).await?;
     let folders = page.iter().map(|folder| {
         let Folder { id, name, parent_id, space, revision, .. } = folder;
         json!({ "id": id, "name": name, "parent_id": parent_id, "space": space, "state": State::of(folder), "revision": revision })
     });
-    Ok(json!({ "folders": Value::from_iter(folders), "next_cursor": next }))
+    Ok(json!({ "folders": Value::from_iter(folders), "next_cursor": next.map(paging::cursor) }))
 }
 
 pub(super) async fn create(c: Context, Create { name, parent_id }: Create) -> Result<()> {
@@ -108,15 +102,6 @@ pub(super) async fn dissolve(c: Context, One { folder_id }: One) -> Result<()> {
 pub(super) async fn restore(c: Context, One { folder_id }: One) -> Result<()> {
     of_kind(&c, folder_id, FolderKind::Folder).await?;
     restore::restore(&c.core, &c.actor, folder_id).await.map(drop)
-}
-
-pub(super) async fn all(c: &Context, kind: FolderKind, state: State) -> Result<Vec<Folder>> {
-    let mut all = folders::list(&c.core, &c.actor).await?.folders;
-    if matches!(state, State::Trash | State::All) {
-        all.extend(restore::list(&c.core, &c.actor, true).await?.folders);
-    }
-    all.retain(|folder| folder.kind == kind && state.includes(folder));
-    Ok(all)
 }
 
 pub(super) async fn of_kind(c: &Context, id: FolderId, kind: FolderKind) -> Result<Folder> {

@@ -10,7 +10,8 @@ mod search;
 mod threads;
 mod versions;
 
-use knotwork_model::folders::Folder;
+use knotwork_core::folders::page::Filter;
+use knotwork_model::folders::{Folder, FolderKind};
 use knotwork_model::grants::Need::*;
 
 use super::Effect::*;
@@ -37,14 +38,14 @@ impl State {
         }
     }
 
-    fn includes(self, folder: &Folder) -> bool {
-        matches!(
-            (self, Self::of(folder)),
-            (Self::All, _)
-                | (Self::Active, "active")
-                | (Self::Archived, "archived")
-                | (Self::Trash, "trash")
-        )
+    fn filter(self, kind: FolderKind) -> Filter {
+        let (archived, trashed) = match self {
+            Self::Active => (Some(false), Some(false)),
+            Self::Archived => (Some(true), Some(false)),
+            Self::Trash => (None, Some(true)),
+            Self::All => (None, None),
+        };
+        Filter { kind: Some(kind), archived, trashed, ..Filter::default() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! One search over threads and notes.
 
+use knotwork_core::folders::page::{Order, page};
 use knotwork_core::search::{self, Within};
 use knotwork_core::{Result, folders};
 use knotwork_model::folders::{Folder, FolderKind};
@@ -8,7 +9,6 @@ use knotwork_model::search::{SearchMode, SearchQuery};
 use knotwork_model::text::search_key;
 use serde_json::{Value, json};
 
-use super::folders::all;
 use super::{State, notes, threads};
 use crate::tools::{Context, paging};
 
@@ -93,7 +93,9 @@ async fn matching_threads(
     state: State,
     within: Option<FolderId>,
 ) -> Result<Vec<Folder>> {
-    let (key, mut threads) = (search_key(query), all(c, FolderKind::Thread, state).await?);
+    let (key, filter, all) =
+        (search_key(query), state.filter(FolderKind::Thread), u32::MAX as usize);
+    let (mut threads, _) = page(&c.core, &c.actor, filter, Order::Oldest, "", all).await?;
     threads.retain(|thread| {
         let text = search_key(&format!(
             "{} {}",
@@ -106,6 +108,5 @@ async fn matching_threads(
         let below = folders::below(&c.core, &c.actor, root).await?;
         threads.retain(|thread| below.iter().any(|folder| folder.id == thread.id));
     }
-    threads.sort_by_key(|thread| (thread.created_at, thread.id));
     Ok(threads)
 }

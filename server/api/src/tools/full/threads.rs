@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
 
+use knotwork_core::folders::page::{Filter, Order, page};
 use knotwork_core::folders::{self, change, create, delete, restore};
 use knotwork_core::{Result, threads};
 use knotwork_model::error::Code;
@@ -16,7 +17,7 @@ use knotwork_model::threads::{
 use serde_json::{Value, json};
 
 use super::State;
-use super::folders::{all, of_kind};
+use super::folders::of_kind;
 use crate::tools::{Context, paging, text};
 
 const PREVIEW_CHARS: usize = 500;
@@ -93,24 +94,16 @@ pub(super) async fn list(
     if state != State::Active {
         c.actor.require(Need::Read)?;
     }
-    let mut threads = all(&c, FolderKind::Thread, state).await?;
-    threads.retain(|thread| folder_id.is_none() || thread.parent_id == folder_id);
-    let recency = |thread: &Folder| {
-        thread.thread.as_ref().filter(|_| can_read).map_or(0, |details| details.last_activity_at.0)
-    };
-    let (page, next) = paging::page(
-        threads,
-        |thread| format!("{:020}{}", i64::MAX - recency(thread), thread.id),
-        cursor.as_deref(),
-        limit,
-    )?;
+    let filter = Filter { parent: folder_id, ..state.filter(FolderKind::Thread) };
+    let order = if can_read { Order::LastActive } else { Order::Id };
+    let (page, next) = page(&c.core, &c.actor, filter, order, &paging::key(cursor)?, limit).await?;
     let threads = match can_read {
         true => describe(&c, &page).await?,
         false => {
             page.iter().map(|thread| json!({ "id": thread.id, "title": thread.name })).collect()
         }
     };
-    Ok(json!({ "threads": threads, "next_cursor": next }))
+    Ok(json!({ "threads": threads, "next_cursor": next.map(paging::cursor) }))
 }
 
 pub(super) async fn get(c: Context, Get { thread_id, cursor }: Get) -> Result<Value> {

@@ -5,7 +5,8 @@ use crate::support::*;
 
 on_both_engines!(
     a_long_note_is_read_in_pages_and_edited_by_section,
-    notes_and_folders_are_found_arranged_and_deleted
+    notes_and_folders_are_found_arranged_and_deleted,
+    pages_of_folders_and_threads_hold_each_once_in_order
 );
 
 async fn a_long_note_is_read_in_pages_and_edited_by_section(site: Site) {
@@ -136,4 +137,30 @@ async fn notes_and_folders_are_found_arranged_and_deleted(site: Site) {
             json!({ "kind": "group", "id": group, "name": "Team" })
         );
     }
+}
+
+async fn pages_of_folders_and_threads_hold_each_once_in_order(site: Site) {
+    let (mut folders, mut threads) = (Vec::new(), Vec::new());
+    for number in 0..52 {
+        site.advance(knotwork_model::time::SECOND);
+        folders.push(site.admin.folder(&format!("Folder {number}"), personal()).await);
+        threads.insert(0, site.admin.thread("Thread", folders.last().map(String::as_str)).await);
+    }
+    let token = site.admin.token(json!({ "level": "read" })).await;
+    let ids = async |address, tool, items: &str, next: &str| {
+        let (mut ids, mut arguments) = (Vec::new(), json!({}));
+        loop {
+            let page = token.call(address, tool, arguments).await.ok();
+            ids.extend(page[items].as_array().unwrap().iter().map(|item| text(item, "id")));
+            if page[next].is_null() {
+                return ids;
+            }
+            arguments = json!({ "cursor": page[next] });
+        }
+    };
+    assert_eq!(ids("/mcp", "list_folders", "folders", "next_cursor").await, folders);
+    assert_eq!(ids("/mcp", "list_threads", "threads", "next_cursor").await, threads);
+    let mut both = [folders, threads].concat();
+    both.sort();
+    assert_eq!(ids("/api/mcp", "list_folders", "folders", "nextCursor").await, both);
 }

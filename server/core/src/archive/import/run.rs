@@ -38,10 +38,11 @@ pub(super) struct Run<'a> {
 
 impl Run<'_> {
     pub async fn run(&self, place: Place) -> Result<()> {
-        let tree = Tree::load(&mut self.core.db.reader(), place.space, false).await?;
+        let db = &mut self.core.db.reader();
+        let held = Tree::bare(place.space, false).count(db).await?;
         let too_many =
             Code::FolderLimit.because("With these, the space would have over 5,000 folders.");
-        ensure(tree.count() + self.plan.folder_count() <= MAX_FOLDERS, too_many)?;
+        ensure(held + self.plan.folder_count() <= MAX_FOLDERS, too_many)?;
         let (mut folders, mut used, mut bindings) = (HashMap::new(), HashSet::new(), Vec::new());
         let made = async {
             for path in &self.plan.empty_folders {
@@ -78,8 +79,9 @@ impl Run<'_> {
             !place.is_thread,
             Code::InvalidBody.because("A thread holds only notes, and these have folders."),
         )?;
-        let (mut tree, mut folder) = (Tree::load(&mut tx, place.space, false).await?, place.folder);
+        let (mut tree, mut folder) = (Tree::bare(place.space, false), place.folder);
         for name in path {
+            tree.reveal(&mut tx, folder).await?;
             folder = Some(match tree.child_named(folder, name) {
                 Some(existing) => existing,
                 None => {
