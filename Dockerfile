@@ -1,6 +1,6 @@
 # Both images need the same C library, or a newer one at run time.
-ARG BUILDER_IMAGE=docker.io/library/rust:1.96-bookworm
-ARG RUNTIME_IMAGE=gcr.io/distroless/cc-debian12
+ARG BUILDER_IMAGE=rust:1.96-bookworm
+ARG RUNTIME_IMAGE=debian:bookworm-slim
 
 FROM ${BUILDER_IMAGE} AS builder
 RUN rustup target add wasm32-unknown-unknown
@@ -14,6 +14,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
 
 # The runtime image need not have a shell, so nothing is run in it.
 FROM ${RUNTIME_IMAGE}
+COPY --from=builder /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=builder /out/knotwork /usr/local/bin/knotwork
 COPY --from=builder --chown=65532:65532 /out/data /data
 USER 65532:65532

@@ -121,6 +121,7 @@ test("a server that was cut off catches up on edits, access and limits", async (
   await admin.call("POST", `/api/notes/${id}/edits`, { op: "append", markdown: "secret" });
   await admin.call("PATCH", "/api/admin/limits", { set: { rateSearch: 77 } });
   await expect(other.run("health")).rejects.toThrow("not ready");
+  await expect(admin.at(other.url).read(id)).rejects.toThrow("503");
   cable.mend();
 
   await expect.poll(() => owner.text.toString()).toContain("secret");

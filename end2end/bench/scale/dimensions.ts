@@ -195,7 +195,10 @@ async function group(site: Site, size: number): Promise<Operation[]> {
 }
 
 async function thread(site: Site, size: number): Promise<Operation[]> {
-  const { id: thread_id } = await site.call("POST", "/api/threads", { title: "Log", space: { kind: "personal" } });
+  const { id: thread_id } = await site.call("POST", "/api/threads", {
+    title: "Log",
+    space: { kind: "personal" },
+  });
   const path = `/api/threads/${thread_id}/notes`;
   const post = (): { content: string } => ({ content: line(site.corpus, 300) });
   for (let n = 0; n < size; n++) await site.call("POST", path, post());

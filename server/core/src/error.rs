@@ -1,6 +1,7 @@
 //! How an operation fails.
 
 use knotwork_model::error::{Code, Refusal};
+use knotwork_model::time::SECOND;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -42,6 +43,10 @@ impl From<sqlx::Error> for Error {
         const DEADLOCK: &str = "40P01";
         match &error {
             sqlx::Error::PoolTimedOut => Code::ServerBusy.into(),
+            _ if is_outage(&error) => {
+                tracing::error!(%error, "cannot reach the database");
+                Code::ServerBusy.retry_after(5 * SECOND).into()
+            }
             sqlx::Error::Database(cause) if cause.code().as_deref() == Some(DEADLOCK) => {
                 Code::TransactionLost.into()
             }
@@ -51,9 +56,16 @@ impl From<sqlx::Error> for Error {
             {
                 Code::Conflict.into()
             }
-            _ => Self::Internal(error.into()),
+            // Its text includes its cause already.
+            _ => Self::Internal(anyhow::anyhow!("{error}")),
         }
     }
+}
+
+/// The link is lost, or PostgreSQL is stopping or starting.
+fn is_outage(error: &sqlx::Error) -> bool {
+    let code = error.as_database_error().and_then(|cause| cause.code());
+    matches!(error, sqlx::Error::Io(_)) || code.is_some_and(|code| code.starts_with("57P"))
 }
 
 impl From<object_store::Error> for Error {

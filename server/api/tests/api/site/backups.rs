@@ -5,7 +5,11 @@ use knotwork_core::backup;
 use super::mocks::{API_KEY, ModelServer};
 use crate::support::*;
 
-on_both_engines!(a_restored_site_is_the_same_site, nightly_backups_are_taken_and_thinned);
+on_both_engines!(
+    a_restored_site_is_the_same_site,
+    nightly_backups_are_taken_and_thinned,
+    a_newer_releases_database_is_refused_by_name
+);
 
 async fn a_restored_site_is_the_same_site(site: Site) {
     let (admin, member) = (&site.admin, site.person("member").await);
@@ -79,4 +83,10 @@ async fn nightly_backups_are_taken_and_thinned(site: Site) {
         json!(["knotwork-2030-01-09.zip", "knotwork-2030-01-08.zip"])
     );
     assert!(folder.join("knotwork-mine.zip").exists());
+}
+
+async fn a_newer_releases_database_is_refused_by_name(site: Site) {
+    site.sql("UPDATE _sqlx_migrations SET version = 999 WHERE version = 1").await;
+    let refusal = site.storage().open("secret", None).await.err().unwrap();
+    assert!(refusal.to_string().contains("a newer Knotwork"));
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use sqlx::AnyPool;
 use sqlx::any::AnyPoolOptions;
+use sqlx::migrate::MigrateError;
 use url::Url;
 
 use super::Conn;
@@ -38,8 +39,14 @@ const SQLITE_READER: &str = "PRAGMA query_only = ON; PRAGMA cache_size = -512";
 impl Db {
     pub async fn open(locations: &Locations) -> anyhow::Result<Self> {
         let db = Self::connect(locations).await?;
-        db.migrator().run(&db.writers).await.context("cannot migrate the database")?;
-        Ok(db)
+        match db.migrator().run(&db.writers).await {
+            Err(MigrateError::VersionMissing(_)) => {
+                bail!(
+                    "a newer Knotwork has used this database; run that, or restore an earlier backup"
+                )
+            }
+            migrated => migrated.map(|()| db).context("cannot migrate the database"),
+        }
     }
 
     pub async fn connect(locations: &Locations) -> anyhow::Result<Self> {
