@@ -59,7 +59,7 @@ fn one_module_knows_the_engine() {
     check(
         "server/core/src",
         &["Engine::"],
-        &["db/engine/mod.rs", "db/engine/grams.rs", "db/engine/schema.rs", "db/engine/sharing.rs"],
+        &["db/engine/grams.rs", "db/engine/mod.rs", "db/engine/schema.rs", "db/engine/sharing.rs"],
     );
 }
 
