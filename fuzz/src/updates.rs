@@ -24,8 +24,7 @@ pub fn check(input: &[u8]) -> Result<bool> {
     from_log.restore(log.iter().map(Vec::as_slice))?;
     assert_eq!(from_log.text(), text, "the log holds another text");
     from_snapshot.restore([&doc.encode()[..]])?;
-    // Yjs orders pieces alike only if their neighbours were once adjacent, which no update proves.
-    assert_eq!(sorted(&from_snapshot.text()), sorted(&text), "the snapshot holds other characters");
+    assert_eq!(from_snapshot.text(), text, "the snapshot holds another text");
 
     let middle = text.floor_char_boundary(text.len() / 2);
     doc.splice([(middle..text.len(), "end")]);
@@ -40,10 +39,4 @@ pub fn seeds() -> Result<Vec<Vec<u8>>> {
     let edits = [one.splice([(1..2, "x"), (6..6, "é")]), other.splice([(2..6, "yz")])];
     one.restore([&edits[1][..]])?;
     Ok(vec![[&[first][..], &edits].concat().join(SEPARATOR), one.encode()])
-}
-
-fn sorted(text: &str) -> Vec<char> {
-    let mut characters = Vec::from_iter(text.chars());
-    characters.sort_unstable();
-    characters
 }

@@ -12,6 +12,7 @@ use yrs::{
 };
 
 use crate::inspect::{BadUpdate, Incoming, inspect};
+use crate::pieces::Pieces;
 use crate::protocol::{MAX_CLIENT_ID, Malformed, Reader, client_id};
 use crate::reading::{CharId, Reading};
 
@@ -43,6 +44,8 @@ pub struct NoteDoc {
     text: TextRef,
     /// Kept beside the document, because yrs rebuilds it on every request.
     known: StateVector,
+    /// Read from the document when someone first types in it, and kept in step from then on.
+    pieces: Option<Pieces>,
     revision: u64,
 }
 
@@ -53,6 +56,7 @@ impl NoteDoc {
             text: doc.get_or_insert_text(TEXT_ROOT),
             doc,
             known: StateVector::default(),
+            pieces: None,
             revision: 0,
         }
     }
@@ -70,6 +74,7 @@ impl NoteDoc {
         let mut transaction = self.doc.transact_mut();
         for update in updates {
             self.revision += 1;
+            self.pieces = self.pieces.take().and_then(|pieces| with_update(pieces, update).ok());
             let update = Update::decode_v1(update).or(Err(Malformed))?;
             transaction.apply_update(update).or(Err(Malformed))?;
         }
@@ -77,13 +82,22 @@ impl NoteDoc {
         if transaction.has_missing_updates() { Err(Malformed) } else { Ok(()) }
     }
 
-    pub fn inspect<'a>(&self, update: &'a [u8]) -> Result<Incoming<'a>, BadUpdate> {
-        inspect(update, &self.known)
+    pub fn inspect<'a>(&mut self, update: &'a [u8]) -> Result<Incoming<'a>, BadUpdate> {
+        let incoming = inspect(update, &self.known)?;
+        if incoming.pieces.is_empty() {
+            return Ok(incoming);
+        }
+        let pieces = match self.pieces.take() {
+            Some(pieces) => pieces,
+            None => with_update(Pieces::default(), &self.encode())?,
+        };
+        let is_admitted = self.pieces.insert(pieces).admit(&incoming.pieces);
+        is_admitted.then_some(incoming).ok_or(BadUpdate::Misplaced)
     }
 
     /// Whether applying `incoming` would change the document.
     pub fn lacks(&self, incoming: &Incoming) -> bool {
-        !incoming.clocks.is_empty()
+        !incoming.pieces.is_empty()
             || !incoming.deletions.diff(&self.doc.transact().snapshot().delete_set).is_empty()
     }
 
@@ -93,10 +107,9 @@ impl NoteDoc {
         self.revision += 1;
         let mut transaction = self.doc.transact_mut();
         transaction.apply_update(update).or(Err(Malformed))?;
-        for (&client, &clock) in &incoming.clocks {
-            self.known.set_max(client, clock);
-        }
-        let changed = !incoming.clocks.is_empty() || !transaction.delete_set().is_empty();
+        incoming.pieces.ends().for_each(|(client, clock)| self.known.set_max(client, clock));
+        self.pieces.iter_mut().for_each(|pieces| pieces.extend(&incoming.pieces));
+        let changed = !incoming.pieces.is_empty() || !transaction.delete_set().is_empty();
         Ok(changed.then(|| transaction.encode_update_v1()))
     }
 
@@ -123,7 +136,9 @@ impl NoteDoc {
         self.text.apply_delta(&mut transaction, delta);
         self.known = transaction.state_vector();
         self.revision += 1;
-        transaction.encode_update_v1()
+        let update = transaction.encode_update_v1();
+        self.pieces = self.pieces.take().and_then(|pieces| with_update(pieces, &update).ok());
+        update
     }
 
     /// The identity that the next character written by `splice` will have.
@@ -170,6 +185,11 @@ impl NoteDoc {
         }
         reading
     }
+}
+
+fn with_update(mut pieces: Pieces, update: &[u8]) -> Result<Pieces, BadUpdate> {
+    pieces.extend(&inspect(update, &pieces.state_vector())?.pieces);
+    Ok(pieces)
 }
 
 pub(crate) fn diff(doc: &Doc, state_vector: &[u8]) -> Result<Vec<u8>, Malformed> {

@@ -9,13 +9,14 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use yrs::{ClientID, ID, IdSet, StateVector};
 
 use crate::TEXT_ROOT;
+use crate::pieces::{HAS_LEFT, HAS_RIGHT, Piece, Pieces, STRING};
 use crate::protocol::{Malformed, Reader};
 
 /// An update that applies whole to the document that inspected it.
 pub struct Incoming<'a> {
     pub(crate) bytes: &'a [u8],
-    /// Where each author's clock stands after the update.
-    pub(crate) clocks: HashMap<ClientID, u32>,
+    /// Those that the document lacks.
+    pub(crate) pieces: Pieces,
     pub(crate) deletions: IdSet,
     /// The encoded size of the pieces that the document lacks.
     pub new_bytes: usize,
@@ -30,7 +31,7 @@ pub struct Incoming<'a> {
 impl Incoming<'_> {
     /// The Yjs clients whose characters it adds.
     pub fn clients(&self) -> impl Iterator<Item = u64> {
-        self.clocks.keys().map(|client| client.get())
+        self.pieces.ends().map(|(client, _)| client.get())
     }
 }
 
@@ -42,6 +43,8 @@ pub enum BadUpdate {
     NotText,
     #[error("the update builds on edits that the document lacks")]
     OutOfOrder,
+    #[error("the update puts text between characters that were never side by side")]
+    Misplaced,
 }
 
 impl From<Malformed> for BadUpdate {
@@ -53,7 +56,7 @@ impl From<Malformed> for BadUpdate {
 pub(crate) fn inspect<'a>(bytes: &'a [u8], known: &StateVector) -> Result<Incoming<'a>, BadUpdate> {
     let mut incoming = Incoming {
         bytes,
-        clocks: HashMap::new(),
+        pieces: Pieces::default(),
         deletions: IdSet::new(),
         new_bytes: 0,
         deleted_units: 0,
@@ -64,7 +67,7 @@ pub(crate) fn inspect<'a>(bytes: &'a [u8], known: &StateVector) -> Result<Incomi
     let mut runs = HashMap::new();
     for _ in 0..reader.number()? {
         let (count, client, clock) = (reader.number()?, reader.client()?, reader.number()?);
-        let run = read_run(&mut reader, count, clock, known.get(&client), &mut incoming)?;
+        let run = read_run(&mut reader, count, ID::new(client, clock), known, &mut incoming)?;
         if runs.insert(client, run).is_some() {
             return Err(BadUpdate::Malformed);
         }
@@ -90,37 +93,27 @@ pub(crate) fn inspect<'a>(bytes: &'a [u8], known: &StateVector) -> Result<Incomi
         return Err(BadUpdate::Malformed);
     }
 
-    let mut clocks = Clocks { known, advanced: HashMap::new() };
+    let mut clocks = Clocks { known, placed: Pieces::default() };
     clocks.place(runs)?;
     if deleted_until.iter().any(|&(client, end)| clocks.get(client) < end) {
         return Err(BadUpdate::OutOfOrder);
     }
-    incoming.clocks = clocks.advanced;
+    incoming.pieces = clocks.placed;
     Ok(incoming)
 }
 
-/// Consecutive characters by one author, and the neighbours they were typed between.
-struct Piece {
-    start: u32,
-    end: u32,
-    neighbours: [Option<ID>; 2],
-}
-
-const HAS_LEFT: u8 = 0x80;
-const HAS_RIGHT: u8 = 0x40;
 const DELETED: u8 = 1;
-const STRING: u8 = 4;
 const SKIP: u8 = 10;
 
-/// Reads one author's pieces, and returns those that end after `known`.
+/// Reads one author's pieces, and returns what of them is not `known`.
 fn read_run(
     reader: &mut Reader,
     count: u32,
-    mut clock: u32,
-    known: u32,
+    ID { client, mut clock }: ID,
+    known: &StateVector,
     incoming: &mut Incoming,
 ) -> Result<VecDeque<Piece>, BadUpdate> {
-    let mut pieces = VecDeque::new();
+    let (mut pieces, known) = (VecDeque::new(), known.get(&client));
     for _ in 0..count {
         let position = reader.position();
         let info = reader.byte()?;
@@ -145,13 +138,14 @@ fn read_run(
             STRING => reader.string().map(|text| (text, text.encode_utf16().count() as u32))?,
             _ => ("", reader.number()?),
         };
-        let piece = Piece { start: clock, end: advance(clock, length)?, neighbours };
+        let [left, right] = neighbours;
+        let piece = Piece { start: clock, end: advance(clock, length)?, left, right };
         clock = piece.end;
         if piece.end > known {
             incoming.new_bytes += reader.position() - position;
             incoming.adds_text |= !text.is_empty();
             incoming.needs_normalizing |= text.contains(['\r', '\0', '\u{feff}']);
-            pieces.push_back(piece);
+            pieces.push_back(piece.rest(client, known));
         }
     }
     Ok(pieces)
@@ -164,12 +158,12 @@ fn advance(clock: u32, length: u32) -> Result<u32, Malformed> {
 
 struct Clocks<'a> {
     known: &'a StateVector,
-    advanced: HashMap<ClientID, u32>,
+    placed: Pieces,
 }
 
 impl Clocks<'_> {
     fn get(&self, client: ClientID) -> u32 {
-        self.advanced.get(&client).copied().unwrap_or_else(|| self.known.get(&client))
+        self.placed.end(client).unwrap_or_else(|| self.known.get(&client))
     }
 
     /// Advances over every piece, each after its neighbours. Fails on a gap or a cycle.
@@ -187,14 +181,18 @@ impl Clocks<'_> {
                 }
                 let run = runs.get_mut(&client).ok_or(BadUpdate::OutOfOrder)?;
                 let next = run.front().filter(|piece| piece.start <= self.get(client));
-                let piece = next.ok_or(BadUpdate::OutOfOrder)?;
-                match piece.neighbours.iter().flatten().find(|id| self.get(id.client) <= id.clock) {
+                let piece = *next.ok_or(BadUpdate::OutOfOrder)?;
+                match [piece.left, piece.right]
+                    .iter()
+                    .flatten()
+                    .find(|id| self.get(id.client) <= id.clock)
+                {
                     Some(id) if waiting.insert(id.client) => {
                         goals.push((id.client, id.clock.saturating_add(1)));
                     }
                     Some(_) => return Err(BadUpdate::OutOfOrder),
                     None => {
-                        self.advanced.insert(client, piece.end);
+                        self.placed.push(client, piece);
                         run.pop_front();
                     }
                 }

@@ -5,6 +5,7 @@
 mod client;
 mod document;
 mod inspect;
+mod pieces;
 mod presence;
 mod protocol;
 mod reading;

@@ -79,13 +79,19 @@ impl Reading {
 impl CharId {
     /// The position just before this character.
     pub(crate) fn anchor(self) -> StickyIndex {
-        StickyIndex::from_id(ID::new(ClientID::new(self.client), self.clock), Assoc::After)
+        StickyIndex::from_id(self.into(), Assoc::After)
     }
 
     /// Yjs counts UTF-16 units.
     fn after(self, text: &str) -> Self {
         let units = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
         Self { clock: self.clock + units as u32, ..self }
+    }
+}
+
+impl From<CharId> for ID {
+    fn from(id: CharId) -> Self {
+        Self::new(ClientID::new(id.client), id.clock)
     }
 }
 

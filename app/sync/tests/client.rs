@@ -49,7 +49,8 @@ impl Link {
             if let Message::Update(update) | Message::Step2(update) =
                 Frame::decode(&frame).unwrap().message
             {
-                self.stored.apply(&self.stored.inspect(update).unwrap()).unwrap();
+                let incoming = self.stored.inspect(update).unwrap();
+                self.stored.apply(&incoming).unwrap();
                 count += 1;
             }
         }

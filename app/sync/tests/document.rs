@@ -12,6 +12,24 @@ fn receive(doc: &mut NoteDoc, update: &[u8]) -> Result<Option<Vec<u8>>, BadUpdat
     doc.apply(&incoming)
 }
 
+fn reloaded(doc: &NoteDoc) -> String {
+    let mut copy = NoteDoc::new(99);
+    copy.restore([&*doc.encode()]).unwrap();
+    copy.text()
+}
+
+/// One letter with any id and neighbours, each a client and a clock below 128.
+fn forged(id: [u8; 2], neighbours: [Option<[u8; 2]>; 2], letter: u8) -> Vec<u8> {
+    let [left, right] = neighbours;
+    let mut update =
+        vec![1, 1, id[0], id[1], 4 | left.map_or(0, |_| 0x80) | right.map_or(0, |_| 0x40)];
+    update.extend(neighbours.into_iter().flatten().flatten());
+    if neighbours == [None; 2] {
+        update.extend(b"\x01\x08markdown");
+    }
+    [update, vec![1, letter, 0]].concat()
+}
+
 /// Makes up to three random splices, in the document and in a plain string.
 fn edit(rng: &mut Rng, doc: &mut NoteDoc) -> Vec<u8> {
     let mut text = doc.text();
@@ -54,7 +72,8 @@ fn every_honest_update_passes_and_replicas_converge() {
         for doc in &mut docs {
             for state in &states {
                 receive(doc, state).unwrap();
-                assert!(!doc.lacks(&doc.inspect(state).unwrap()), "seed {seed}");
+                let again = doc.inspect(state).unwrap();
+                assert!(!doc.lacks(&again), "seed {seed}");
                 assert_eq!(receive(doc, state), Ok(None), "seed {seed}");
             }
         }
@@ -78,9 +97,49 @@ fn a_corrupt_update_is_refused_or_leaves_a_document_that_reloads() {
             refused += 1;
             assert_eq!(doc.text(), base.text());
         }
-        assert_eq!(NoteDoc::new(10).restore([&*doc.encode()]), Ok(()));
+        assert_eq!(reloaded(&doc), doc.text());
     }
     assert!(refused > 0);
+}
+
+#[test]
+fn neighbours_that_were_never_side_by_side_are_refused() {
+    let mut doc = NoteDoc::new(1);
+    doc.splice([(0..0, "abcd")]);
+    doc.splice([(1..3, "")]);
+    let mut between = |left: u8, right: u8| {
+        doc.inspect(&forged([2, 0], [Some([1, left]), Some([1, right])], b'x')).err()
+    };
+    assert_eq!(between(1, 2), None);
+    for (left, right) in [(2, 1), (1, 1), (0, 2), (0, 3), (3, 0)] {
+        assert_eq!(between(left, right), Some(BadUpdate::Misplaced), "{left} and {right}");
+    }
+}
+
+#[test]
+fn whatever_forged_pieces_pass_read_alike_in_any_order() {
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let (mut doc, mut ids, mut log) = (NoteDoc::new(9), vec![None::<[u8; 2]>], Vec::new());
+        for letter in (b'0'..=b'z').cycle().take(120) {
+            let client = rng.u8(1..5);
+            let id = [client, ids.iter().flatten().filter(|[by, _]| *by == client).count() as u8];
+            let update = forged(id, [(); 2].map(|()| ids[rng.usize(..ids.len())]), letter);
+            if receive(&mut doc, &update).is_ok() {
+                ids.push(Some(id));
+                log.push(update);
+            }
+        }
+        assert!((2..120).contains(&log.len()), "seed {seed}");
+        assert_eq!(reloaded(&doc), doc.text(), "seed {seed}");
+
+        let mut other = NoteDoc::new(8);
+        rng.shuffle(&mut log);
+        for _ in 0..log.len() {
+            log.retain(|update| receive(&mut other, update).is_err());
+        }
+        assert_eq!(other.text(), doc.text(), "seed {seed}");
+    }
 }
 
 #[test]
@@ -89,7 +148,7 @@ fn truncated_and_early_updates_are_refused() {
     let first = author.splice([(0..0, "one")]);
     let second = author.splice([(3..3, " two")]);
     let deletion = author.splice([(0..1, "")]);
-    let doc = NoteDoc::new(2);
+    let mut doc = NoteDoc::new(2);
     for length in 0..first.len() {
         assert_eq!(doc.inspect(&first[..length]).err(), Some(BadUpdate::Malformed));
     }
