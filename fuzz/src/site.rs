@@ -12,7 +12,7 @@ use axum::extract::ConnectInfo;
 use axum::http::{Request, Response};
 use knotwork_api::{Api, TrustProxy};
 use knotwork_core::accounts::registration;
-use knotwork_core::{Core, Locations, Options, SystemWorld};
+use knotwork_core::{Core, Options};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
@@ -62,20 +62,8 @@ pub struct Site {
 impl Site {
     async fn start() -> Result<Self> {
         let folder = TempDir::new()?;
-        let core = Core::open(Options {
-            locations: Locations {
-                data_dir: folder.path().into(),
-                database_url: None,
-                storage_url: None,
-            },
-            max_connections_per_person: 1,
-            app_secret: "secret".into(),
-            note_max_bytes: None,
-            force_password_login: false,
-            public_url: format!("https://{HOST}").parse()?,
-            world: Arc::new(SystemWorld),
-        })
-        .await?;
+        let address = format!("https://{HOST}").parse()?;
+        let core = Core::open(Options::new(folder.path().into(), address, "secret".into())).await?;
         let api = Api { core: core.clone(), trust_proxy: Arc::new(TrustProxy::Hops(0)) };
         let router = knotwork_api::router(api, Router::new());
         let (cookie, writer, reader, token_id, thread, note) = Default::default();

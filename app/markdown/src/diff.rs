@@ -17,6 +17,12 @@ pub struct Splice {
     pub insert: String,
 }
 
+impl Splice {
+    pub fn parts(&self) -> (Range<usize>, &str) {
+        (self.range.clone(), &self.insert)
+    }
+}
+
 /// Splices that turn `old` into `new`, ascending and apart. Lines are matched first, then the
 /// words of lines that differ, so unchanged text keeps its identity and nobody's cursor moves.
 pub fn diff(old: &str, new: &str) -> Vec<Splice> {

@@ -27,7 +27,7 @@ use crate::secret::Secret;
 use crate::site::limits::Limits;
 use crate::store::{Locations, Store};
 use crate::workers::Workers;
-use crate::{Result, World, jobs, live, site};
+use crate::{Result, SystemWorld, World, jobs, live, site};
 
 pub struct Options {
     pub locations: Locations,
@@ -39,6 +39,21 @@ pub struct Options {
     pub max_connections_per_person: usize,
     pub public_url: Url,
     pub world: Arc<dyn World>,
+}
+
+impl Options {
+    /// A site that keeps everything in one folder, with nothing overridden.
+    pub fn new(data_dir: PathBuf, public_url: Url, app_secret: String) -> Self {
+        Self {
+            locations: Locations { data_dir, database_url: None, storage_url: None },
+            app_secret,
+            note_max_bytes: None,
+            force_password_login: false,
+            max_connections_per_person: 500,
+            public_url,
+            world: Arc::new(SystemWorld),
+        }
+    }
 }
 
 /// A running Knotwork. Cloning is cheap.

@@ -50,21 +50,28 @@ pub async fn with_ancestors(
     actor: &Actor,
     ids: impl IntoIterator<Item = FolderId>,
 ) -> Result<HashMap<FolderId, Folder>> {
-    let lines =
-        select(actor).then(" AND f.trashed_at IS NULL AND f.id IN ").then(&tree::above(ids));
-    let folders: Vec<Folder> = lines.all(&mut core.db.reader()).await?;
-    Ok(folders.into_iter().map(|folder| (folder.id, folder)).collect())
+    let mut folders = lines(core, actor, ids).await?;
+    folders.retain(|_, folder| folder.deleted_at.is_none());
+    Ok(folders)
 }
 
 /// The names from the top down to a folder, as far up as the actor reaches.
 pub async fn path(core: &Core, actor: &Actor, id: FolderId) -> Result<Vec<String>> {
-    let (db, mut names, mut next) = (&mut core.db.reader(), Vec::new(), Some(id));
-    while let Some(id) = next {
-        let folder = find(db, actor, id).await?;
-        next = folder.as_ref().and_then(|folder| folder.parent_id);
-        names.splice(0..0, folder.map(|folder| folder.name));
-    }
+    let folders = lines(core, actor, [id]).await?;
+    let line = std::iter::successors(folders.get(&id), |folder| folders.get(&folder.parent_id?));
+    let mut names = Vec::from_iter(line.map(|folder| folder.name.clone()));
+    names.reverse();
     Ok(names)
+}
+
+async fn lines(
+    core: &Core,
+    actor: &Actor,
+    ids: impl IntoIterator<Item = FolderId>,
+) -> Result<HashMap<FolderId, Folder>> {
+    let lines = tree::above(select(actor).then(" AND f.id IN "), ids);
+    let folders: Vec<Folder> = lines.all(&mut core.db.reader()).await?;
+    Ok(folders.into_iter().filter(is_shown).map(|folder| (folder.id, folder)).collect())
 }
 
 /// Finds one in the trash too, for those who may restore it.

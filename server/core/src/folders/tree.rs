@@ -9,7 +9,7 @@ use knotwork_model::id::{FolderId, SpaceId};
 use knotwork_model::text::{self, MAX_FOLDER_NAME_CHARS};
 use knotwork_model::time::Timestamp;
 
-use crate::db::Conn;
+use crate::db::{Conn, Query};
 use crate::error::ensure;
 use crate::{Actor, Core, Result, spaces};
 
@@ -36,7 +36,7 @@ impl Tree {
 
     pub async fn load(conn: &mut Conn, space: SpaceId, for_shared: bool) -> Result<Self> {
         let mut tree = Self::bare(space, for_shared);
-        tree.add(conn, "space_id = $1").await.map(|()| tree)
+        tree.add(conn, tree.select()).await.map(|()| tree)
     }
 
     pub async fn lock(tx: &mut Conn, actor: &Actor, space: Space) -> Result<Self> {
@@ -55,17 +55,21 @@ impl Tree {
     pub async fn lock_around(tx: &mut Conn, actor: &Actor, id: FolderId) -> Result<(Self, Folder)> {
         let space = super::visible(tx, actor, id).await?.space;
         let mut tree = Self::lock_bare(tx, actor, space).await?;
-        tree.add(tx, &format!("id IN {}", above([id]))).await?;
-        tree.add(tx, &format!("id IN {}", below(id))).await?;
+        tree.add(tx, above(tree.select().then(" AND id IN "), [id])).await?;
+        tree.add(tx, tree.select().then(" AND id IN ").then(&below(id))).await?;
         let folder = super::visible(tx, actor, id).await?;
         ensure(folder.space == space, Code::FolderNotFound).map(|()| (tree, folder))
     }
 
     /// Adds what it takes to put a folder in `parent`: the folders there, and the way down to it.
     pub async fn reveal(&mut self, conn: &mut Conn, parent: Option<FolderId>) -> Result<()> {
-        let Some(id) = parent else { return self.add(conn, "parent_id IS NULL").await };
-        self.add(conn, &format!("id IN {}", above([id]))).await?;
-        self.add(conn, &format!("parent_id = '{id}'")).await
+        let Some(id) = parent else {
+            return self.add(conn, self.select().then(" AND parent_id IS NULL")).await;
+        };
+        if !self.contains(id) {
+            self.add(conn, above(self.select().then(" AND id IN "), [id])).await?;
+        }
+        self.add(conn, self.select().then(" AND parent_id = ").value(&id)).await
     }
 
     /// In the whole space. Threads do not count.
@@ -190,12 +194,15 @@ impl Tree {
         Ok(())
     }
 
-    async fn add(&mut self, conn: &mut Conn, condition: &str) -> Result<()> {
-        let rows = sql!(
-            "SELECT id, parent_id, name, kind FROM folders WHERE {LIVE} AND {condition}",
+    fn select(&self) -> Query {
+        sql!(
+            "SELECT id, parent_id, name, kind FROM folders WHERE {LIVE}",
             self.space,
-            self.for_shared,
-        );
+            self.for_shared
+        )
+    }
+
+    async fn add(&mut self, conn: &mut Conn, rows: Query) -> Result<()> {
         let rows = rows.all(conn).await?.into_iter();
         self.nodes.extend(rows.map(|(id, parent, name, kind)| (id, Node { parent, name, kind })));
         Ok(())
@@ -209,13 +216,11 @@ impl Tree {
     }
 }
 
-/// SQL for the ids of these folders and of all above them.
-pub(super) fn above(ids: impl IntoIterator<Item = FolderId>) -> String {
-    let ids = String::from_iter(ids.into_iter().map(|id| format!("'{id}', ")));
-    format!(
-        "(WITH RECURSIVE line (id, parent_id) AS (SELECT id, parent_id FROM folders WHERE id IN ({ids}NULL)
-             UNION SELECT up.id, up.parent_id FROM line JOIN folders up ON up.id = line.parent_id)
-         SELECT id FROM line)"
+/// Continues a query with the ids of these folders and of all above them.
+pub(super) fn above(query: Query, ids: impl IntoIterator<Item = FolderId>) -> Query {
+    query.then("(WITH RECURSIVE line (id, parent_id) AS (SELECT id, parent_id FROM folders WHERE id IN ").list(ids).then(
+        " UNION SELECT up.id, up.parent_id FROM line JOIN folders up ON up.id = line.parent_id)
+         SELECT id FROM line)",
     )
 }
 

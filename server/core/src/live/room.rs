@@ -1,6 +1,7 @@
 //! The one owner of an open note, which applies what its seats send, in order.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use anyhow::anyhow;
 use knotwork_markdown as markdown;
@@ -24,6 +25,8 @@ pub(super) struct Room {
     /// Held from taking pending entries until their commit is accounted for.
     pub journal: Arc<Mutex<()>>,
     pub state: Arc<Mutex<State>>,
+    /// Its last share of the total, which stands while a writer holds `state`.
+    pub seated_bytes: AtomicUsize,
 }
 
 /// Why a seat must leave: a [`reason`].
@@ -32,7 +35,8 @@ type Expulsion = &'static str;
 impl Room {
     pub fn new(core: &Core, id: NoteId) -> Self {
         let state = State::new(id, core.cluster.clone(), core.new_client_id(), core.now());
-        Self { id, journal: Arc::default(), state: Arc::new(Mutex::new(state)) }
+        let state = Arc::new(Mutex::new(state));
+        Self { id, journal: Arc::default(), state, seated_bytes: AtomicUsize::default() }
     }
 
     /// What another server has just acknowledged must be read here, before its notice arrives.
@@ -187,8 +191,7 @@ fn accept(
         let text = state.doc.text();
         let splices = markdown::diff(&text, &markdown::normalize(&text));
         if !splices.is_empty() {
-            let update =
-                state.doc.splice(splices.iter().map(|new| (new.range.clone(), &new.insert[..])));
+            let update = state.doc.splice(splices.iter().map(markdown::Splice::parts));
             record(state, update, None);
         }
     }

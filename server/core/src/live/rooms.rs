@@ -124,7 +124,13 @@ pub async fn tend(core: &Core) -> Result<()> {
     let (mut due, mut idle, mut total_bytes) = (Vec::new(), Vec::new(), 0);
     let (mut long, mut seated_bytes) = (Vec::new(), 0);
     for room in core.rooms.all() {
-        let Ok(mut state) = room.state.try_lock() else { continue };
+        let Ok(mut state) = room.state.try_lock() else {
+            seated_bytes += room.seated_bytes.load(Ordering::Relaxed);
+            continue;
+        };
+        let seated = if state.seats.is_empty() { 0 } else { state.size() };
+        room.seated_bytes.store(seated, Ordering::Relaxed);
+        seated_bytes += seated;
         total_bytes += state.size();
         state.tend_assistants(now);
         state.forget_old_view(now);
@@ -138,7 +144,6 @@ pub async fn tend(core: &Core) -> Result<()> {
         }
         if !state.seats.is_empty() {
             state.used_at = now;
-            seated_bytes += state.size();
         } else if state.underived_since.is_none() {
             idle.push((state.used_at, state.size(), room.clone()));
         }

@@ -66,10 +66,6 @@ impl Writer {
         Ok(Self::lock(core, Arc::new(Room::new(core, id))).await)
     }
 
-    pub fn text(&self) -> String {
-        self.state.text()
-    }
-
     /// With the staged edit, if there is one.
     pub fn read(&mut self) -> Arc<View> {
         self.state.keep_view(self.core.now()).view.clone()
@@ -78,7 +74,7 @@ impl Writer {
     /// Prepares the smallest edit that turns the text into `target`. Stage once, before beginning
     /// the transaction, since it is the slow part.
     pub async fn stage(&mut self, actor: &Actor, target: &str) -> Result<()> {
-        let (range, insert) = (0..self.text().len(), markdown::normalize(target).into_owned());
+        let (range, insert) = (0..self.read().text.len(), markdown::normalize(target).into_owned());
         self.stage_parts(actor, vec![Splice { range, insert }]).await
     }
 
@@ -102,7 +98,7 @@ impl Writer {
         let limit = self.core.limit(Limit::NoteMaxBytes);
         self.back_up(limit as usize);
         let size_before = self.state.size();
-        let changes = splices.iter().map(|splice| (splice.range.clone(), splice.insert.as_str()));
+        let changes = splices.iter().map(Splice::parts);
         let view = View::new(before.spliced(changes.clone(), self.state.doc.next_id()));
         let update = self.state.doc.splice(changes);
         let (revision, used_at) = (self.state.doc.revision(), self.core.now());

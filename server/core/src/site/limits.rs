@@ -168,27 +168,16 @@ mod tests {
     use knotwork_model::time::SECOND;
 
     use super::*;
-    use crate::{Options, SystemWorld};
+    use crate::Options;
 
     const HEAVY: usize = 1 << 20;
 
     #[tokio::test]
     async fn the_pool_for_heavy_work_follows_its_three_limits() -> anyhow::Result<()> {
         let folder = tempfile::tempdir()?;
-        let core = Core::open(Options {
-            locations: crate::Locations {
-                data_dir: folder.path().into(),
-                database_url: None,
-                storage_url: None,
-            },
-            max_connections_per_person: 1,
-            app_secret: "secret".into(),
-            note_max_bytes: None,
-            force_password_login: false,
-            public_url: "http://localhost".parse()?,
-            world: Arc::new(SystemWorld),
-        })
-        .await?;
+        let options =
+            Options::new(folder.path().into(), "http://localhost".parse()?, "secret".into());
+        let core = Core::open(options).await?;
         let set = |limit, value| core.limits.stored.write().insert(limit, value);
 
         set(Limit::ParseWorkers, 3);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use knotwork_markdown as markdown;
 use knotwork_model::error::Code;
 use knotwork_model::id::{NoteId, VersionId};
 use knotwork_model::time::{DAY, MINUTE, Timestamp};
@@ -87,9 +88,9 @@ pub(super) async fn thin(core: &Core, tx: &mut Conn, note: NoteId) -> Result<()>
 }
 
 async fn save(core: &Core, note: NoteId) -> Result<()> {
-    let writer = Writer::open(core, note).await?;
-    let (text, mut tx) = (writer.text(), core.db.begin().await?);
-    append_if_new(core, &mut tx, note, &text).await?.mark_clean(&mut tx).await?;
+    let mut writer = Writer::open(core, note).await?;
+    let (view, mut tx) = (writer.read(), core.db.begin().await?);
+    append_if_new(core, &mut tx, note, &view.text).await?.mark_clean(&mut tx).await?;
     writer.commit(tx).await
 }
 
@@ -100,7 +101,7 @@ pub(crate) async fn rescue(core: &Core, tx: &mut Conn, note: NoteId, text: &str)
 
 async fn append_if_new(core: &Core, tx: &mut Conn, note: NoteId, text: &str) -> Result<Head> {
     let head = Head::lock(tx, note).await?;
-    if head.auto_enabled && head.is_dirty(text) {
+    if head.auto_enabled && head.is_dirty(&markdown::fingerprint(text)) {
         head.append(core, tx, VersionKind::Auto, text).await?;
     }
     Ok(head)

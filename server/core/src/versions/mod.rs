@@ -68,14 +68,14 @@ pub async fn save(core: &Core, actor: &Actor, id: NoteId, new: NewVersion) -> Re
     let name = text::optional_label(new.name.as_deref(), MAX_NAME_CHARS)?;
     authorize_change(core, actor, id).await?;
     live::settle_notes(core, &[id]).await?;
-    let writer = Writer::open(core, id).await?;
-    let (text, mut tx) = (writer.text(), core.db.begin().await?);
+    let mut writer = Writer::open(core, id).await?;
+    let (view, mut tx) = (writer.read(), core.db.begin().await?);
     let head = Head::lock(&mut tx, id).await?;
-    let unchanged = head.base.as_ref().filter(|_| !head.is_dirty(&text));
+    let unchanged = head.base.as_ref().filter(|_| !head.is_dirty(view.fingerprint()));
     let version_id = match unchanged {
         Some(base) => base.id,
         None => {
-            let added = head.append(core, &mut tx, VersionKind::Manual, &text).await?;
+            let added = head.append(core, &mut tx, VersionKind::Manual, &view.text).await?;
             let saver = sql!(
                 "INSERT INTO version_editors (version_id, user_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
                 added,
@@ -143,7 +143,7 @@ pub async fn apply(
         let (db, mut writer) = (&mut core.db.reader(), Writer::open(core, id).await?);
         let (version, text) = text_of(db, id, seq).await?;
         ensure(version == request.version_id, Code::VersionMismatch)?;
-        let is_dirty = Head::read(db, id).await?.is_dirty(&writer.text());
+        let is_dirty = Head::read(db, id).await?.is_dirty(writer.read().fingerprint());
         ensure(request.discard_unsaved || !is_dirty, Code::VersionUnsavedChanges)?;
         writer.stage(actor, &text).await?;
 
@@ -171,8 +171,8 @@ async fn authorize_change(core: &Core, actor: &Actor, id: NoteId) -> Result<()> 
 }
 
 async fn current(core: &Core, id: NoteId) -> Result<CurrentVersion> {
-    let text = live::text(core, id).await?;
-    Ok(Head::read(&mut core.db.reader(), id).await?.describe(&text))
+    let view = live::read(core, id).await?;
+    Ok(Head::read(&mut core.db.reader(), id).await?.describe(view.fingerprint()))
 }
 
 async fn find(conn: &mut Conn, id: NoteId, seq: u32) -> Result<Version> {

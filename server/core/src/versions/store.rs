@@ -51,16 +51,17 @@ impl Head {
         Self::read(tx, note).await
     }
 
-    /// Whether `text` is something that no version stands for.
-    pub fn is_dirty(&self, text: &str) -> bool {
-        self.base
-            .as_ref()
-            .map_or(!text.is_empty(), |base| base.fingerprint != markdown::fingerprint(text))
+    /// Whether the text with this fingerprint is something that no version stands for.
+    pub fn is_dirty(&self, fingerprint: &str) -> bool {
+        match &self.base {
+            Some(base) => base.fingerprint != fingerprint,
+            None => markdown::fingerprint("") != fingerprint,
+        }
     }
 
-    pub fn describe(self, text: &str) -> CurrentVersion {
+    pub fn describe(self, fingerprint: &str) -> CurrentVersion {
         CurrentVersion {
-            dirty: self.is_dirty(text),
+            dirty: self.is_dirty(fingerprint),
             base_seq: self.base.as_ref().map(|base| base.seq),
             base: self.base.map(|base| VersionBase {
                 id: base.id,

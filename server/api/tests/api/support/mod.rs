@@ -73,12 +73,9 @@ impl Storage {
     fn options(&self, app_secret: &str, note_max_bytes: Option<i64>) -> Options {
         Options {
             locations: self.locations(),
-            max_connections_per_person: 500,
-            app_secret: app_secret.to_owned(),
             note_max_bytes,
-            force_password_login: false,
-            public_url: ORIGIN.parse().unwrap(),
             world: self.world.clone(),
+            ..Options::new(Default::default(), ORIGIN.parse().unwrap(), app_secret.to_owned())
         }
     }
 }
