@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::Presentation;
 use crate::syntax::Line;
+use crate::{Document, Presentation};
 
 /// Longer blocks stay source, which bounds how far back a fold can start.
 const MAX_FOLD_LINES: usize = 400;
@@ -15,7 +15,6 @@ impl Presentation<'_> {
         if !self.is_live {
             return folds;
         }
-        let all = self.document.lines();
         let text = self.document.text();
         let ends = self
             .selection
@@ -24,8 +23,8 @@ impl Presentation<'_> {
         let mut index = lines.start.saturating_sub(MAX_FOLD_LINES);
         while index < lines.end {
             // Inside open columns, each column shows its source too.
-            let is_part_of_open = index < open_until && all[index].html_nesting != 0;
-            let Some(fold) = fold_at(all, index).filter(|_| !is_part_of_open) else {
+            let is_part_of_open = index < open_until && self.document.line(index).html_nesting != 0;
+            let Some(fold) = fold_at(self.document, index).filter(|_| !is_part_of_open) else {
                 index += 1;
                 continue;
             };
@@ -42,8 +41,9 @@ impl Presentation<'_> {
 }
 
 /// An HTML container folds together with the Markdown in it, up to the block that closes it.
-fn fold_at(lines: &[Line], start: usize) -> Option<Range<usize>> {
-    let first = Some(&lines[start]).filter(|line| line.fold_lines > 0)?;
+fn fold_at(document: &Document, start: usize) -> Option<Range<usize>> {
+    // A line that starts a fold never waits to be parsed.
+    let first = document.slots[start].line.get().filter(|line| line.fold_lines > 0)?;
     let mut end = start + first.fold_lines;
     if first.html_nesting > 0 {
         let mut depth = 0;
@@ -51,8 +51,9 @@ fn fold_at(lines: &[Line], start: usize) -> Option<Range<usize>> {
             depth += line.html_nesting;
             depth <= 0
         };
-        let closer = start + lines[start..].iter().take(MAX_FOLD_LINES).position(closes)?;
-        end = closer + lines[closer..].iter().take_while(|line| line.kind == first.kind).count();
+        let closer = start + document.lines_from(start).take(MAX_FOLD_LINES).position(closes)?;
+        end =
+            closer + document.lines_from(closer).take_while(|line| line.kind == first.kind).count();
     }
     (end - start <= MAX_FOLD_LINES).then_some(start..end)
 }

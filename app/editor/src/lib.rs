@@ -14,6 +14,7 @@ mod folds;
 #[cfg(test)]
 mod marked;
 mod outline;
+mod reparse;
 mod replica;
 #[cfg(test)]
 mod samples;

@@ -1,7 +1,7 @@
-//! The note's headings and its length in words, read off the parsed lines.
+//! The note's headings and its length in words.
 
 use crate::Document;
-use crate::syntax::{LineKind, Role};
+use crate::syntax::{LineKind, Role, Slot};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Heading {
@@ -14,8 +14,7 @@ impl Document {
     /// The headings outside lists and quotes.
     pub fn outline(&self) -> Vec<Heading> {
         let lines = self
-            .lines()
-            .iter()
+            .lines_from(0)
             .enumerate()
             .filter(|(_, line)| line.quotes == 0 && line.list_depth == 0);
         lines
@@ -31,7 +30,7 @@ impl Document {
 
     /// The words of the prose: not of markup, code blocks or front matter.
     pub fn word_count(&self) -> usize {
-        self.lines().iter().map(|line| line.words as usize).sum()
+        self.slots.iter().map(Slot::words).sum()
     }
 
     fn without_markers(&self, index: usize) -> String {
@@ -68,5 +67,7 @@ mod tests {
             "---\na: b\n---\n# It's un**real**\n- [one](/not/this) — 笔记\n```\ncode\n```",
         );
         assert_eq!(document.word_count(), 5);
+        let marked = "12. [x] <kbd>a</kbd> 3 < 4 > 2\n\n|b|c|\n|-|-|\n\n    code";
+        assert_eq!(Document::new(marked).word_count(), 6);
     }
 }

@@ -16,7 +16,7 @@ const TYPING_MARGIN: f64 = 120.0;
 const CARET_MARGIN: f64 = 72.0;
 /// Guessed heights can be far off, so drawing and measuring may take a few rounds.
 const MAX_ROUNDS: usize = 5;
-/// The most lines that an edit adds to the window before it has been measured.
+/// An edit of more lines than this may scroll far, so they are not drawn before it is measured.
 const MAX_WINDOW_GROWTH: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,8 +98,8 @@ impl View {
 
     pub fn shift_window(&mut self, damage: &Damage) {
         let start = damage.shift(self.window.start);
-        self.window =
-            start..damage.shift(self.window.end).min(start + self.window.len() + MAX_WINDOW_GROWTH);
+        let growth = if damage.inserted > MAX_WINDOW_GROWTH { 0 } else { damage.inserted };
+        self.window = start..damage.shift(self.window.end).min(start + self.window.len() + growth);
         if damage.moves_lines() {
             self.timers.measure.before_next_paint();
         }

@@ -100,6 +100,9 @@ impl Builder<'_> {
         if !content.trim_ascii_start().starts_with('[') {
             return;
         }
+        if self.text[self.span(index)].starts_with('[') {
+            self.allow_restart(index, false);
+        }
         // The label and the address may each be on a later line.
         let source = &self.text[start..self.text.floor_char_boundary(start + MAX_DEFINITION_BYTES)];
         let Some((label, rest)) = source.trim_ascii_start().split_once("]:") else { return };

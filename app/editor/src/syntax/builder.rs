@@ -45,7 +45,6 @@ pub(super) struct Builder<'a> {
     pub inline_end: usize,
     pub open_highlights: Vec<usize>,
     pub open_tags: Vec<OpenTag>,
-    pub in_word: bool,
     in_verbatim_block: bool,
 }
 
@@ -64,7 +63,6 @@ impl<'a> Builder<'a> {
             inline_end: 0,
             open_highlights: Vec::new(),
             open_tags: Vec::new(),
-            in_word: false,
             in_verbatim_block: false,
         }
     }
@@ -84,7 +82,6 @@ impl<'a> Builder<'a> {
                     TagEnd::BlockQuote(_) | TagEnd::Item | TagEnd::FootnoteDefinition
                 );
                 self.depth -= usize::from(is_container);
-                self.in_word = false;
             }
             Token::Event(Event::Rule) => {
                 let lines = self.lines_of(&range);
@@ -99,7 +96,6 @@ impl<'a> Builder<'a> {
     }
 
     fn start_block(&mut self, tag: Tag, range: Range<usize>) {
-        self.in_word = false;
         self.open_tags.clear();
         let lines = self.lines_of(&range);
         if !matches!(tag, Tag::List(_) | Tag::TableHead | Tag::TableRow | Tag::TableCell) {
@@ -120,7 +116,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A block that directly follows text may owe its meaning to that text; a list item does not.
-    fn allow_restart(&mut self, index: usize, is_item: bool) {
+    pub fn allow_restart(&mut self, index: usize, is_item: bool) {
         let follows_blank = index > 0 && self.text[self.span(index - 1)].trim_ascii().is_empty();
         self.lines[index].is_restart |= self.depth == 0 && index > 0 && (is_item || follows_blank);
     }

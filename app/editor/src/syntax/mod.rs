@@ -4,6 +4,7 @@
 mod blocks;
 mod builder;
 mod containers;
+mod slot;
 mod spans;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 pub use builder::parse;
 use knotwork_markdown::Tone;
 use pulldown_cmark::Alignment;
+pub use slot::Slot;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
@@ -32,7 +34,6 @@ pub struct Line {
     pub html_nesting: i32,
     /// The link or footnote that this line defines, in a form that parses alone.
     pub definition: Option<Box<str>>,
-    pub words: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,6 +68,10 @@ impl LineKind {
     /// Whether Markdown typed on such a line is only text.
     pub fn is_literal(self) -> bool {
         matches!(self, Self::OpeningFence { .. } | Self::Code | Self::Math | Self::FrontMatter)
+    }
+
+    fn is_prose(self) -> bool {
+        !self.is_literal() && !matches!(self, Self::Html | Self::Definition)
     }
 }
 

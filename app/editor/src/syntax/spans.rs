@@ -35,10 +35,7 @@ impl Builder<'_> {
                     self.delimited(start..range.end, 2, 2, Mark::Highlight);
                 }
             }
-            Token::Autolink(address) => {
-                self.count_words(&range);
-                self.add(range, Role::Mark(Mark::Link(address.into())));
-            }
+            Token::Autolink(address) => self.add(range, Role::Mark(Mark::Link(address.into()))),
         }
         self.inline_end = end;
     }
@@ -85,11 +82,9 @@ impl Builder<'_> {
                         Role::Marker { owner: range.start - 1..range.start + 1 },
                     );
                 }
-                self.count_words(&range);
             }
             Event::Code(_) => {
                 let ticks = source.len() - source.trim_start_matches('`').len();
-                self.count_words(&range);
                 self.delimited(range, ticks, ticks, Mark::Code);
             }
             Event::InlineMath(_) => self.math(range, 1),
@@ -107,7 +102,6 @@ impl Builder<'_> {
                 self.add(self.inline_end.min(range.end)..range.end, Role::Marker { owner: range });
             }
             Event::SoftBreak | Event::HardBreak => {
-                self.in_word = false;
                 self.open_tags.clear();
                 if source.starts_with('\\') {
                     self.add_line_marker(range.start..range.start + 1);
@@ -173,33 +167,6 @@ impl Builder<'_> {
             _ => {}
         }
         self.add(range, Role::Mark(Mark::Class("md-markup")));
-    }
-
-    /// Chinese and Japanese put no spaces between words, so each of their characters counts as one.
-    fn count_words(&mut self, range: &Range<usize>) {
-        let (source, mut words, mut in_word) = (&self.text[range.clone()], 0, self.in_word);
-        // By bytes, since decoding every character would be a seventh of the whole parse.
-        for (at, &byte) in source.as_bytes().iter().enumerate() {
-            let is_letter = match byte {
-                b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' => true,
-                b' ' | b'\t'..=b'\r' => false,
-                ..0xc0 => continue,
-                _ => match source[at..].chars().next().unwrap_or_default() {
-                    '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' => {
-                        words += 1;
-                        false
-                    }
-                    character if character.is_whitespace() => false,
-                    character if character.is_alphanumeric() => true,
-                    _ => continue,
-                },
-            };
-            words += u32::from(is_letter && !in_word);
-            in_word = is_letter;
-        }
-        self.in_word = in_word;
-        let index = self.line_of(range.start);
-        self.lines[index].words += words;
     }
 }
 
