@@ -17,7 +17,7 @@ import {
   compare,
   noteWith,
 } from "./editors.ts";
-import { printTable } from "./table.ts";
+import { percentile, printTable } from "./table.ts";
 
 const MB = 1_000_000;
 const PLACES = { top: 0, middle: 0.5, end: 1 };
@@ -31,6 +31,8 @@ const LANDMARK = "Typing goes here:";
 interface Workload {
   name: string;
   target: number;
+  /** How many pages to take the median of. */
+  rounds: number;
   /** The note, with the caret to go after its landmark. */
   text: string;
   /** What `measure` puts there. */
@@ -45,6 +47,7 @@ function typing(name: string, pieces: string[], share: number, target: number): 
   return {
     name: `Keystroke, ${name}`,
     target,
+    rounds: 1,
     text: pieces.slice(0, place).join("") + landmark + pieces.slice(place).join(""),
     added: WARM_UP + TYPED,
     async measure(page) {
@@ -63,6 +66,7 @@ function pasting(name: string, pieces: string[]): Workload {
   return {
     name: `Paste, ${name}`,
     target: 0.5,
+    rounds: 5,
     text: LANDMARK,
     added,
     async measure(page) {
@@ -156,8 +160,12 @@ try {
   await admin.raiseRateLimits();
   const rows: string[][] = [];
   for (const workload of workloads.filter(({ name }) => new RegExp(String(only), "i").test(name))) {
-    const [ours, theirs] = [await measureOurs(workload), await measureCodeMirror(workload)];
-    rows.push([workload.name, ...compare(ours, theirs, workload.target)]);
+    const [ours, theirs]: number[][] = [[], []];
+    for (let round = 0; round < workload.rounds; round++) {
+      ours.push(await measureOurs(workload));
+      theirs.push(await measureCodeMirror(workload));
+    }
+    rows.push([workload.name, ...compare(percentile(ours, 50), percentile(theirs, 50), workload.target)]);
   }
   printTable(["Main-thread ms", ...COMPARISON], rows);
 } finally {

@@ -3,7 +3,7 @@
 //! Replicas order text alike only if each piece names neighbours that were once side by side.
 //! yrs neither checks that nor shows what a check needs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use yrs::encoding::write::Write;
 use yrs::{ClientID, ID, StateVector};
@@ -23,11 +23,15 @@ pub(crate) struct Piece {
     pub right: Option<ID>,
 }
 
-/// Each author's pieces, in the order of their clocks and with no gaps.
-#[derive(Clone, Default)]
+/// Each author's pieces, in the order of their clocks.
+#[derive(Default)]
 pub(crate) struct Pieces(HashMap<ClientID, Vec<Piece>>);
 
 impl Piece {
+    pub fn neighbours(self) -> impl Iterator<Item = ID> {
+        self.left.into_iter().chain(self.right)
+    }
+
     /// Its characters from `clock` on.
     pub fn rest(self, client: ClientID, clock: u32) -> Self {
         match clock > self.start {
@@ -58,7 +62,8 @@ impl Pieces {
     pub fn push(&mut self, client: ClientID, piece: Piece) {
         let run = self.0.entry(client).or_default();
         let is_continued = |last: &&mut Piece| {
-            piece.left == Some(ID::new(client, last.end - 1)) && piece.right == last.right
+            (piece.start, piece.left, piece.right)
+                == (last.end, Some(ID::new(client, last.end - 1)), last.right)
         };
         match run.last_mut().filter(is_continued) {
             Some(last) => last.end = piece.end,
@@ -73,7 +78,9 @@ impl Pieces {
     /// Whether every new piece has its left neighbour before its right, with nothing between
     /// them that either was typed beside.
     pub fn admit(&self, new: &Self) -> bool {
-        let character = |id: Option<ID>| id.and_then(|id| new.at(id).or_else(|| self.at(id)));
+        let holding = |id| new.holding(id).or_else(|| self.holding(id));
+        let character =
+            |id: Option<ID>| id.and_then(|id| Some(holding(id)?.rest(id.client, id.clock)));
         let mut doubtful = Vec::new();
         for (_, piece) in new.iter() {
             let (left, right) = (character(piece.left), character(piece.right));
@@ -88,9 +95,9 @@ impl Pieces {
         if doubtful.is_empty() {
             return true;
         }
-        let mut all = self.clone();
-        all.extend(new);
-        let Some(order) = Order::of(&all) else { return false };
+        let asked = doubtful.iter().map(|&(piece, ..)| piece);
+        let lineage = Self::lineage(asked.clone().flat_map(Piece::neighbours).collect(), holding);
+        let Some(order) = Order::of(&lineage, asked) else { return false };
         let after = |left: Option<ID>| left.map_or(0, |id| order.place(id));
         let before = |right: Option<ID>| right.map_or(usize::MAX, |id| order.place(id));
         doubtful.into_iter().all(|(piece, left, right)| {
@@ -100,10 +107,25 @@ impl Pieces {
         })
     }
 
-    fn at(&self, id: ID) -> Option<Piece> {
+    /// The pieces that hold these characters, then those that hold their neighbours, and so on.
+    /// No other piece bears on their order.
+    fn lineage(mut wanted: Vec<ID>, holding: impl Fn(ID) -> Option<Piece>) -> Self {
+        let (mut found, mut lineage) = (BTreeMap::new(), Self::default());
+        while let Some(id) = wanted.pop() {
+            if let Some(piece) = holding(id)
+                && found.insert((id.client, piece.start), piece).is_none()
+            {
+                wanted.extend(piece.neighbours());
+            }
+        }
+        found.into_iter().for_each(|((client, _), piece)| lineage.push(client, piece));
+        lineage
+    }
+
+    fn holding(&self, id: ID) -> Option<Piece> {
         let run = self.0.get(&id.client)?;
         let piece = run[..run.partition_point(|piece| piece.start <= id.clock)].last()?;
-        Some(piece.rest(id.client, id.clock))
+        (id.clock < piece.end).then_some(*piece)
     }
 
     fn iter(&self) -> impl Iterator<Item = (ClientID, Piece)> {
@@ -111,7 +133,7 @@ impl Pieces {
     }
 }
 
-/// The order of all characters, deleted ones too. It is read from a model of the document in
+/// The order of some pieces' characters, deleted ones too. It is read from a model document in
 /// which nothing is deleted, and one letter stands for each stretch that no piece divides.
 struct Order {
     /// The clocks at which each author's stretches start.
@@ -121,14 +143,15 @@ struct Order {
 }
 
 impl Order {
-    fn of(pieces: &Pieces) -> Option<Self> {
+    /// It also tells the neighbours of `asked` from the characters beside them.
+    fn of(pieces: &Pieces, asked: impl Iterator<Item = Piece>) -> Option<Self> {
         let mut order = Self { stretches: HashMap::new(), places: HashMap::new() };
-        for (client, piece) in pieces.iter() {
-            let past_left = piece.left.map(|id| ID::new(id.client, id.clock + 1));
-            for id in [Some(ID::new(client, piece.start)), past_left, piece.right].iter().flatten()
-            {
-                order.stretches.entry(id.client).or_default().push(id.clock);
-            }
+        let divisions = pieces.iter().map(|(_, piece)| piece).chain(asked).flat_map(|piece| {
+            piece.left.map(|id| ID::new(id.client, id.clock + 1)).into_iter().chain(piece.right)
+        });
+        let starts = pieces.iter().map(|(client, piece)| ID::new(client, piece.start));
+        for id in starts.chain(divisions.filter(|&id| pieces.holding(id).is_some())) {
+            order.stretches.entry(id.client).or_default().push(id.clock);
         }
         for starts in order.stretches.values_mut() {
             starts.sort_unstable();
@@ -152,7 +175,7 @@ impl Order {
                 let flags =
                     piece.left.map_or(0, |_| HAS_LEFT) | piece.right.map_or(0, |_| HAS_RIGHT);
                 update.write_u8(STRING | flags);
-                for id in [piece.left, piece.right].into_iter().flatten() {
+                for id in piece.neighbours() {
                     update.write_var(id.client.get());
                     update.write_var(self.letter(id).clock);
                 }

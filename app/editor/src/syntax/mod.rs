@@ -6,6 +6,7 @@ mod builder;
 mod containers;
 mod slot;
 mod spans;
+mod words;
 
 use std::ops::Range;
 use std::rc::Rc;
