@@ -165,7 +165,10 @@ try {
       ours.push(await measureOurs(workload));
       theirs.push(await measureCodeMirror(workload));
     }
-    rows.push([workload.name, ...compare(percentile(ours, 50), percentile(theirs, 50), workload.target)]);
+    rows.push([
+      workload.name,
+      ...compare(percentile(ours, 50), percentile(theirs, 50), workload.target),
+    ]);
   }
   printTable(["Main-thread ms", ...COMPARISON], rows);
 } finally {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Person } from "../support/api.ts";
 import { signIn } from "../support/browser.ts";
 import { OpenNote } from "../support/editing.ts";
+import { attach } from "../support/files.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { ADMIN_EMAIL, DATABASES, Server } from "../support/server.ts";
 
@@ -55,6 +56,17 @@ test("a file that is not a whole backup is refused", async ({ server }) => {
   await server.run("backup", file);
   await writeFile(file, (await readFile(file)).subarray(0, -100));
   await expect(server.run("restore", file)).rejects.toThrow("not a whole Knotwork backup");
+});
+
+test("a backup that would lack the site or its attachments fails", async ({ server, admin }) => {
+  const file = join(server.dataDir, "site.zip");
+  const typo = `--database-url=sqlite:${server.dataDir}/typo.db`;
+  await expect(server.run("backup", file, typo)).rejects.toThrow("there is no site");
+  const note = await admin.createNote();
+  for (const name of ["one.bin", "two.bin"]) await attach(admin, note.id, name, Buffer.from(name));
+  await rm(join(server.dataDir, "uploads"), { recursive: true });
+  await expect(server.run("backup", file)).rejects.toThrow("none of the attachments");
+  await expect(stat(file)).rejects.toThrow("ENOENT");
 });
 
 test("an admin turns nightly backups on", async ({ server, page }) => {

@@ -84,6 +84,14 @@ test("a backup takes files from a bucket to a data folder, and on to a bucket", 
   expect(await store.list(place, "uploads")).toEqual([file]);
 });
 
+test("a command without the server's bucket is refused", async ({ server, admin }) => {
+  const { STORAGE_URL } = server.env;
+  const file = test.info().outputPath("site.zip");
+  delete server.env.STORAGE_URL;
+  for (const command of [["backup"], ["import", "--user", admin.user.email]])
+    await expect(server.run(...command, file)).rejects.toThrow(`its files at ${STORAGE_URL}`);
+});
+
 test("the nightly backup goes to the bucket, where each server finds it", async ({
   store,
   servers,

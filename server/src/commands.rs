@@ -10,7 +10,7 @@ use knotwork_core::accounts::sso::policy;
 use knotwork_core::accounts::{self, resets};
 use knotwork_core::archive::export;
 use knotwork_core::archive::import::Job;
-use knotwork_core::{Core, backup};
+use knotwork_core::{Core, backup, site};
 
 use crate::GRACE;
 use crate::config::Config;
@@ -58,31 +58,46 @@ impl Command {
             }
             Self::Health => health(config).await,
             Self::Backup { file } => {
-                on_site(config, async |core| backup::write(core, file).await).await
+                on_site_and_files(config, async |core| backup::write(core, file).await).await
             }
             Self::Restore { file } => restore(config, file).await,
             Self::Import { user, group, path } => {
-                on_site(config, async |core| import(core, &user, group.as_deref(), &path).await)
-                    .await
+                on_site_and_files(config, async |core| {
+                    import(core, &user, group.as_deref(), &path).await
+                })
+                .await
             }
             Self::Export { user, file } => {
-                on_site(config, async |core| export(core, &user, &file).await).await
+                on_site_and_files(config, async |core| export(core, &user, &file).await).await
             }
         }
     }
 }
 
 async fn on_site(config: &Config, work: impl AsyncFnOnce(&Core) -> Result<()>) -> Result<()> {
+    const NO_SITE: &str =
+        "there is no site here; give the DATA_DIR or DATABASE_URL that the server uses";
     // Opening would quietly start an empty site in a mistyped folder.
-    ensure!(
-        config.database_url.is_some() || config.data_dir.join("knotwork.db").exists(),
-        "there is no site in {}; give the DATA_DIR or DATABASE_URL that the server uses",
-        config.data_dir.display()
-    );
+    ensure!(config.database_url.is_some() || config.data_dir.join("knotwork.db").exists(), NO_SITE);
     let core = config.open(config.port).await?;
-    let outcome = work(&core).await;
+    let outcome = async {
+        ensure!(!site::config(&core).await?.setup_required, NO_SITE);
+        work(&core).await
+    };
+    let outcome = outcome.await;
     core.close(GRACE).await?;
     outcome
+}
+
+async fn on_site_and_files(
+    config: &Config,
+    work: impl AsyncFnOnce(&Core) -> Result<()>,
+) -> Result<()> {
+    on_site(config, async |core| {
+        core.check_store().await?;
+        work(core).await
+    })
+    .await
 }
 
 async fn health(config: &Config) -> Result<()> {

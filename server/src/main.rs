@@ -61,6 +61,7 @@ async fn serve(config: Config) -> anyhow::Result<()> {
     let max_connections = make_room_for(config.max_connections.get().into())?;
     let core = config.open(listener.local_addr()?.port()).await?;
     let _claim = core.claim_database().await?;
+    core.record_store().await?;
     let public_url = &core.public_url;
     if let Some((email, password)) = config.admin_email.zip(config.admin_password) {
         let seeded = registration::seed_admin(&core, email, password).await;

@@ -38,5 +38,5 @@ pub use render::{
     Heading, Resolver, Unresolved, WikilinkTarget, heading_anchor, render, render_with_headings,
 };
 pub use seams::{replace_blocks, replace_in_lines};
-pub use text::{fingerprint, normalize, public_text, summary};
+pub use text::{cut_to_units, fingerprint, normalize, public_text, summary};
 pub use url::{is_safe_image, is_safe_link, upload_id};

@@ -25,6 +25,16 @@ pub fn fingerprint(text: &str) -> String {
     Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// The longest start of `text` that has at most this many UTF-16 units.
+pub fn cut_to_units(text: &str, max_units: usize) -> &str {
+    let mut units = 0;
+    let overflows = |c: char| {
+        units += c.len_utf16();
+        units > max_units
+    };
+    &text[..text.find(overflows).unwrap_or(text.len())]
+}
+
 /// The note without its front matter and HTML comments.
 pub fn public_text(text: &str) -> String {
     let mut public = String::with_capacity(text.len());
@@ -80,5 +90,14 @@ pub(crate) fn plain_text<'t>(token: &'t Token, source: &'t str) -> Cow<'t, str> 
         Token::Event(Event::SoftBreak | Event::HardBreak) => " ".into(),
         Token::Event(Event::Html(markup)) => html::text_content(markup).trim().to_owned().into(),
         _ => "".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_cut_by_units_lands_between_characters() {
+        let lengths = [0, 1, 2, 3, 4, 9].map(|units| super::cut_to_units("é😀字", units).len());
+        assert_eq!(lengths, [0, 2, 2, 6, 9, 9]);
     }
 }

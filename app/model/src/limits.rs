@@ -10,6 +10,8 @@ pub const MIB: i64 = 1 << 20;
 
 /// The most that one API write may carry: bytes of an edit, or UTF-16 units of a new note.
 pub const MAX_WRITE: usize = 262_144;
+/// The most bytes in one call of a tool at `/mcp` or `/api/v1`, which may carry a file.
+pub const MAX_TOOL_CALL: usize = 8 << 20;
 
 #[derive(
     Debug,

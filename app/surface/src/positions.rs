@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use knotwork_editor::HIDDEN;
+use knotwork_markdown::cut_to_units;
 use wasm_bindgen::JsCast;
 use web_sys::{Node, Text};
 
@@ -41,7 +42,8 @@ impl RowText {
         let offset = point.filter(|point| point.node == *node).map(|point| point.offset as usize);
         if let Some(text) = node.dyn_ref::<Text>() {
             let data = text.data();
-            self.point = offset.map(|units| start + byte_offset(&data, units)).or(self.point);
+            self.point =
+                offset.map(|units| start + cut_to_units(&data, units).len()).or(self.point);
             self.text.push_str(&data);
             self.nodes.push((text.clone(), start..self.text.len()));
         } else if is_widget(node) {
@@ -155,24 +157,4 @@ fn rects_between(start: &Point, end: &Point) -> Vec<Rect> {
     rects.map_or_else(Vec::new, |rects| {
         (0..rects.length()).filter_map(|index| rects.get(index)).map(Rect::from).collect()
     })
-}
-
-fn byte_offset(text: &str, utf16_units: usize) -> usize {
-    let mut units = 0;
-    let reached = |(_, character): &(usize, char)| {
-        units += character.len_utf16();
-        units > utf16_units
-    };
-    text.char_indices().find(reached).map_or(text.len(), |(offset, _)| offset)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn utf16_offsets_land_between_characters() {
-        assert_eq!(
-            [0, 1, 2, 3, 4, 9].map(|units| super::byte_offset("é😀字", units)),
-            [0, 2, 2, 6, 9, 9]
-        );
-    }
 }

@@ -182,11 +182,7 @@ impl Clocks<'_> {
                 let run = runs.get_mut(&client).ok_or(BadUpdate::OutOfOrder)?;
                 let next = run.front().filter(|piece| piece.start <= self.get(client));
                 let piece = *next.ok_or(BadUpdate::OutOfOrder)?;
-                match [piece.left, piece.right]
-                    .iter()
-                    .flatten()
-                    .find(|id| self.get(id.client) <= id.clock)
-                {
+                match piece.neighbours().find(|id| self.get(id.client) <= id.clock) {
                     Some(id) if waiting.insert(id.client) => {
                         goals.push((id.client, id.clock.saturating_add(1)));
                     }

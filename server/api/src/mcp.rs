@@ -16,7 +16,7 @@ use knotwork_model::connections::ConnectionKind;
 use knotwork_model::endpoint::Connected;
 use knotwork_model::error::Code;
 use knotwork_model::grants::Level;
-use knotwork_model::limits::MAX_WRITE;
+use knotwork_model::limits::{MAX_TOOL_CALL, MAX_WRITE};
 use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -102,7 +102,7 @@ async fn serve(
     request::screen(&api, &parts, parts.headers.contains_key(CONTENT_TYPE).then_some(JSON))?;
     let (actor, max_bytes) = match address {
         Address::Compact => (api.person_or_connection(&parts).await?, MAX_WRITE),
-        Address::Full => (api.connection(&parts).await?, 8 << 20),
+        Address::Full => (api.connection(&parts).await?, MAX_TOOL_CALL),
     };
     let needs_oauth = actor
         .connection

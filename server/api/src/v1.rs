@@ -13,6 +13,7 @@ use knotwork_model::endpoint::Segment;
 use knotwork_model::error::Code;
 use knotwork_model::grants::Need;
 use knotwork_model::id::{NoteId, UploadId};
+use knotwork_model::limits::MAX_TOOL_CALL;
 use serde_json::{Map, Value, json};
 
 use crate::error::status;
@@ -115,7 +116,8 @@ async fn serve(
         return files::send(&api.core, file, &parts.headers).await;
     }
 
-    let mut arguments: Map<_, _> = request::parse(&request::read_object(body, 8 << 20).await?)?;
+    let mut arguments: Map<_, _> =
+        request::parse(&request::read_object(body, MAX_TOOL_CALL).await?)?;
     for (key, text) in request::parse_query::<Vec<(String, String)>>(&parts)? {
         let is_text = tool.schema["properties"][&key]["type"] == "string";
         arguments

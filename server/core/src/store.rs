@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use knotwork_model::id::UploadId;
 use knotwork_model::time::SECOND;
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
@@ -16,6 +16,8 @@ use object_store::prefix::PrefixStore;
 use object_store::{ClientConfigKey, ObjectStore, ObjectStoreExt, RetryConfig};
 use tokio::io::AsyncWriteExt;
 use url::Url;
+
+use crate::Core;
 
 const UPLOADS: &str = "uploads";
 /// S3 takes no smaller part, and 10,000 of them.
@@ -34,7 +36,8 @@ pub struct Locations {
 
 pub(crate) struct Store {
     objects: Arc<dyn ObjectStore>,
-    pub is_data_folder: bool,
+    /// `None` for the data folder.
+    pub url: Option<Url>,
 }
 
 impl Store {
@@ -48,7 +51,7 @@ impl Store {
                 bucket(url).await.context("cannot use STORAGE_URL with these AWS_* variables")?,
             ),
         };
-        Ok(Self { objects, is_data_folder: storage_url.is_none() })
+        Ok(Self { objects, url: storage_url.clone() })
     }
 
     /// The file appears when the writer is shut down.
@@ -74,6 +77,30 @@ impl Deref for Store {
 
     fn deref(&self) -> &Self::Target {
         &*self.objects
+    }
+}
+
+impl Core {
+    /// For a server that is starting.
+    pub async fn record_store(&self) -> crate::Result<()> {
+        let record = sql!(
+            "INSERT INTO store (id, url) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET url = $1",
+            self.files.url.as_ref().map_or("", Url::as_str),
+        );
+        record.run(&mut self.db.writer()).await.map(drop)
+    }
+
+    /// For a command that reads or writes attachments.
+    pub async fn check_store(&self) -> Result<()> {
+        let recorded: Option<String> =
+            sql!("SELECT url FROM store").optional(&mut self.db.reader()).await?;
+        match recorded.filter(|url| url != self.files.url.as_ref().map_or("", Url::as_str)) {
+            None => Ok(()),
+            Some(url) if url.is_empty() => {
+                bail!("the server keeps its files in DATA_DIR; unset STORAGE_URL")
+            }
+            Some(url) => bail!("the server keeps its files at {url}; give that as STORAGE_URL"),
+        }
     }
 }
 

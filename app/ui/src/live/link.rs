@@ -76,6 +76,13 @@ impl Link {
         }
     }
 
+    /// Call when it has closed or stayed silent, as opposed to being left.
+    pub fn note_failure(&self) {
+        if matches!(self, Self::Socket { has_opened, .. } if !has_opened.get()) {
+            BLOCKED.set((BLOCKED.get().0 + 1, browser::now()));
+        }
+    }
+
     fn polled(hear: impl Fn(Heard) + 'static) -> Self {
         let ((outgoing, waiting), (task, registration)) =
             (mpsc::unbounded(), AbortHandle::new_pair());
@@ -99,13 +106,8 @@ impl Link {
 impl Drop for Link {
     fn drop(&mut self) {
         match self {
-            Self::Socket { socket, has_opened, .. } => {
-                if !has_opened.get() {
-                    BLOCKED.set((BLOCKED.get().0 + 1, browser::now()));
-                }
-                // It fails only for a bad close code.
-                _ = socket.close();
-            }
+            // It fails only for a bad close code.
+            Self::Socket { socket, .. } => _ = socket.close(),
             Self::Polled { task, .. } => task.abort(),
         }
     }

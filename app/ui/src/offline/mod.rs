@@ -98,10 +98,8 @@ pub fn follow(workspace: Workspace, config: RwSignal<SiteConfig>) {
         workspace.changed.track();
         if timer.get_value().is_none() {
             let check = move || {
-                spawn_local(async move {
-                    check_notes(workspace).await;
-                    timer.try_set_value(None);
-                })
+                timer.try_set_value(None);
+                spawn_local(async move { check_notes(workspace).await })
             };
             timer.set_value(set_timeout_with_handle(check, SECOND).ok());
         }

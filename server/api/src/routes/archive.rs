@@ -49,10 +49,11 @@ pub(super) fn add(routes: &mut Routes) {
     routes.add(|c: Call<ExportHtml>| async move {
         let (title, body) = html::render(&c.core, &c.actor, c.path.id).await?;
         let headers = [(CONTENT_DISPOSITION, download(&title, "html")), (CONTENT_SECURITY_POLICY, "sandbox".to_owned())];
-        let title = title.replace('&', "&amp;").replace('<', "&lt;");
+        let mut heading = String::new();
+        knotwork_markdown::html::escape_into(&mut heading, &title);
         let page = format!(
             "<!doctype html>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n\
-             <title>{title}</title>\n<style>{STYLE}</style>\n<h1 dir=\"auto\">{title}</h1>\n\
+             <title>{heading}</title>\n<style>{STYLE}</style>\n<h1 dir=\"auto\">{heading}</h1>\n\
              <article class=\"prose\">{body}</article>\n"
         );
         Ok((headers, Html(page)).into_response())

@@ -3,6 +3,7 @@ use crate::support::*;
 on_both_engines!(
     links_bind_when_they_can_and_survive_renames,
     an_ambiguous_title_waits_to_be_settled,
+    a_tab_hears_when_a_folder_takes_a_target_to_the_trash_and_back,
     links_reveal_only_what_the_reader_sees
 );
 
@@ -40,6 +41,22 @@ async fn links_bind_when_they_can_and_survive_renames(site: Site) {
     }
     site.admin.delete(format!("/api/notes/{source}")).await.is("204");
     assert_eq!(backlinks(&site.admin, &target).await, json!([]));
+}
+
+async fn a_tab_hears_when_a_folder_takes_a_target_to_the_trash_and_back(site: Site) {
+    let admin = &site.admin;
+    let folder = admin.folder("Folder", json!({ "kind": "personal" })).await;
+    admin.post("/api/notes", json!({ "title": "Target", "folderId": folder })).await.is("201");
+    let source = admin.note("Source", "[[Target]]").await;
+    let mut tab = Tab::open(&site, admin, &source).await;
+    admin.delete(format!("/api/folders/{folder}")).await.is("200");
+    assert_eq!((tab.last_heard(), links(admin, &source).await), ("LinksChanged", json!([])));
+    let mut tab = Tab::open(&site, admin, &source).await;
+    admin.post(format!("/api/trash/folders/{folder}/restore"), Value::Null).await.is("200");
+    assert_eq!(
+        (tab.last_heard(), links(admin, &source).await),
+        ("LinksChanged", json!(["Target"]))
+    );
 }
 
 async fn an_ambiguous_title_waits_to_be_settled(site: Site) {

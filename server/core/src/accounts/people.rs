@@ -13,7 +13,7 @@ use crate::db::Conn;
 use crate::error::ensure;
 use crate::live::{self, Seats};
 use crate::notes::transfer::{self, Moved};
-use crate::{Admin, Core, Result, groups, site, spaces};
+use crate::{Admin, Core, Result, folders, site, spaces};
 
 pub async fn disable(core: &Core, admin: &Admin, id: UserId) -> Result<()> {
     ensure(id != admin.id(), Code::CannotDisableSelf)?;
@@ -69,8 +69,7 @@ pub async fn hand_over(
         heir,
     );
     let shares: Vec<Share> = shares.all(&mut tx).await?;
-    groups::delete::hand_over_folders(core, &mut tx, id.into(), &name, heir.into(), language)
-        .await?;
+    folders::hand_over(core, &mut tx, id.into(), &name, heir.into(), language).await?;
     transfer::move_notes(core, &mut tx, admin, Moved::All(id.into()), heir.into()).await?;
     for share in &shares {
         let kept = sql!(

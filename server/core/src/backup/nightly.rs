@@ -51,7 +51,7 @@ async fn take(core: &Core, name: &str, keep: usize) -> anyhow::Result<()> {
     fs::create_dir_all(&folder).context("cannot create the folder for backups")?;
     let local = folder.join(name);
     super::write(core, local.clone()).await?;
-    if !core.files.is_data_folder {
+    if core.files.url.is_some() {
         let (core, path, file) = (core.clone(), path(name), File::open(&local)?);
         let bytes = file.metadata()?.len();
         let sent = on_own_thread(async move || core.files.copy_in(path, bytes, file).await).await;

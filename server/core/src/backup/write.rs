@@ -18,7 +18,7 @@ use crate::workers::on_own_thread;
 use crate::{Core, site};
 
 /// A restore signs everyone out, since a session may have been ended after the backup.
-const LEFT_OUT: [&str; 3] = ["sessions", "login_failures", "imports"];
+const LEFT_OUT: [&str; 4] = ["sessions", "login_failures", "imports", "store"];
 
 /// The file appears only once it is whole, and only its owner can read it.
 pub async fn write(core: &Core, path: PathBuf) -> Result<()> {
@@ -68,11 +68,13 @@ async fn fill(core: &Core, zip: &mut ZipWriter<impl Write + Seek>) -> Result<()>
     drop(snapshot);
 
     // A file never changes, so it can be copied after the snapshot has ended.
+    let (count, mut gone) = (files.len(), 0);
     for file in files {
         ensure!(!core.stopping.is_cancelled(), "the server is stopping");
         let mut chunks = match attachments::open(core, &file).await {
             Err(error) if error.is(Code::NotFound) => {
                 tracing::warn!(id = %file.id, "an attachment is gone, and is not in the backup");
+                gone += 1;
                 continue;
             }
             chunks => chunks?,
@@ -85,6 +87,8 @@ async fn fill(core: &Core, zip: &mut ZipWriter<impl Write + Seek>) -> Result<()>
             zip.write_all(&chunk)?;
         }
     }
+    // One may have been deleted since the snapshot.
+    ensure!(gone < count.max(2), "none of the attachments are in this DATA_DIR or STORAGE_URL");
     Ok(())
 }
 

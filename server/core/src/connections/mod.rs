@@ -125,13 +125,20 @@ pub async fn revoke(core: &Core, actor: &Actor, id: ConnectionId) -> Result<()> 
 }
 
 pub(crate) async fn end(core: &Core, mut tx: Conn, id: ConnectionId) -> Result<()> {
-    let requests = requests::abandon(core, &mut tx, id).await?;
-    let revoked = sql!(
-        "UPDATE connections SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING user_id",
+    sql!(
+        "UPDATE connections SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1",
         id,
         core.now()
-    );
-    let person = revoked.one(&mut tx).await?;
+    )
+    .run(&mut tx)
+    .await?;
+    cut_off(core, tx, id).await
+}
+
+/// Takes away a connection's tokens, and closes its requests.
+async fn cut_off(core: &Core, mut tx: Conn, id: ConnectionId) -> Result<()> {
+    let requests = requests::abandon(core, &mut tx, id).await?;
+    let person = sql!("SELECT user_id FROM connections WHERE id = $1", id).one(&mut tx).await?;
     sql!("DELETE FROM tokens WHERE connection_id = $1", id).run(&mut tx).await?;
     commit(core, tx, person).await?;
     for note in requests {
@@ -264,10 +271,7 @@ pub(crate) async fn forget_expired(core: &Core) -> Result<()> {
         now
     );
     for id in lapsed.all(db).await? {
-        let mut tx = core.db.begin().await?;
-        requests::abandon(core, &mut tx, id).await?;
-        sql!("DELETE FROM tokens WHERE connection_id = $1", id).run(&mut tx).await?;
-        tx.commit().await?;
+        cut_off(core, core.db.begin().await?, id).await?;
     }
     for table in ["tokens", "receipts", "oauth_flows"] {
         sql!("DELETE FROM {table} WHERE expires_at <= $1", now).run(db).await?;

@@ -21,9 +21,8 @@ use crate::operations::KEPT_FOR;
 use crate::rates::Budget;
 use crate::{Actor, Core, Result, live};
 
-/// The rows that the history shows. A connection's older ones stay for undoing.
-const LISTED: &str =
-    "e.note_id = $1 AND e.position > (SELECT MAX(position) - 100 FROM edits WHERE note_id = $1)";
+/// How many rows the history shows. A connection's older ones stay for undoing.
+const SHOWN: i64 = 100;
 
 pub(super) struct Row {
     pub id: EditId,
@@ -57,11 +56,12 @@ pub async fn list(core: &Core, actor: &Actor, note: NoteId) -> Result<Edits> {
     core.spend(Budget::ContentRead, actor.id())?;
     let db = &mut core.db.reader();
     access::readable(db, actor, note).await?;
+    let listed = listed();
     let rows = sql!(
         "SELECT e.*, COALESCE(u.handle, '') AS by_handle, c.name AS connection_name, c.agent_label AS chosen_label
          FROM edits e LEFT JOIN users u ON u.id = e.author_id
          LEFT JOIN connections c ON c.id = e.connection_id AND c.revoked_at IS NULL
-         WHERE {LISTED} ORDER BY e.position DESC",
+         WHERE {listed} ORDER BY e.position DESC",
         note,
     );
     let (rows, reading) = (rows.rows(db).await?, live::read(core, note).await?);
@@ -118,7 +118,8 @@ pub async fn revert(core: &Core, actor: &Actor, note: NoteId, id: EditId) -> Res
     core.spend(Budget::Edit, actor.id())?;
     live::retrying(|| async {
         let (db, session) = (&mut core.db.reader(), Session::open(core, actor, note).await?);
-        let stored = sql!("SELECT * FROM edits e WHERE {LISTED} AND e.id = $2", note, id)
+        let listed = listed();
+        let stored = sql!("SELECT * FROM edits e WHERE {listed} AND e.id = $2", note, id)
             .rows(db)
             .await?
             .pop();
@@ -252,14 +253,14 @@ pub(super) async fn insert(
             mark_reverted(core, tx, original).await?;
         }
     }
-    if position > 100 {
+    if position > SHOWN {
         let surplus = sql!(
             "DELETE FROM edits WHERE note_id = $1 AND position <= $2 AND revert_of IS NULL
                  AND (connection_id IS NULL OR created_at <= $3)
                  AND NOT EXISTS (SELECT 1 FROM edits later WHERE later.revert_of = edits.id
                      AND later.connection_id IS NOT NULL AND later.created_at > $3)",
             note,
-            position - 100,
+            position - SHOWN,
             core.now() - KEPT_FOR,
         );
         surplus.run(tx).await?;
@@ -283,4 +284,10 @@ async fn mark_reverted(core: &Core, tx: &mut Conn, id: EditId) -> Result<()> {
         sql!("UPDATE edits SET reverted_at = NULL WHERE id = $1", revert_of).run(tx).await?;
     }
     Ok(())
+}
+
+fn listed() -> String {
+    format!(
+        "e.note_id = $1 AND e.position > (SELECT MAX(position) - {SHOWN} FROM edits WHERE note_id = $1)"
+    )
 }

@@ -65,10 +65,7 @@ pub async fn delete(
     ensure(!forbidden.exists(&mut tx).await?, Code::SharedPlaceWrite)?;
     core.spend(Budget::Folder, actor.id())?;
 
-    let sharees = sql!(
-        "SELECT DISTINCT s.user_id FROM shares s JOIN notes n ON n.id = s.note_id WHERE n.folder_id IN {below}"
-    );
-    let sharees: Vec<SpaceId> = sharees.all(&mut tx).await?;
+    let watchers = Watchers::of(&mut tx, tree.space, id).await?;
     for &folder in &folders {
         hide(core, &mut tx, &tree, folder, id).await?;
     }
@@ -78,7 +75,7 @@ pub async fn delete(
     notes.retain(|_| !is_shared);
     notes.sort_unstable();
     live::recheck(core, Seats::In(&notes)).await;
-    core.publish([vec![tree.space], sharees].concat(), Change::Everything);
+    watchers.tell(core).await;
     Ok(DeletedFolder { trashed_note_ids: notes, deleted_folder_ids: folders })
 }
 
@@ -158,4 +155,29 @@ async fn hide(core: &Core, tx: &mut Conn, tree: &Tree, id: FolderId, with: Folde
         with,
     );
     update.run(tx).await.map(drop)
+}
+
+/// Whose tabs show that a folder's notes have gone to the trash, or come back.
+pub(super) struct Watchers {
+    spaces: Vec<SpaceId>,
+    /// The notes with links to them.
+    linking: Vec<NoteId>,
+}
+
+impl Watchers {
+    pub async fn of(tx: &mut Conn, space: SpaceId, folder: FolderId) -> Result<Self> {
+        let notes = format!("(SELECT id FROM notes WHERE folder_id IN {})", tree::below(folder));
+        let sharees = sql!("SELECT DISTINCT user_id FROM shares WHERE note_id IN {notes}");
+        let linking =
+            sql!("SELECT DISTINCT note_id FROM links WHERE in_text = 1 AND target_id IN {notes}");
+        Ok(Self {
+            spaces: [vec![space], sharees.all(tx).await?].concat(),
+            linking: linking.all(tx).await?,
+        })
+    }
+
+    pub async fn tell(self, core: &Core) {
+        core.publish(self.spaces, Change::Everything);
+        live::announce_links(core, &self.linking).await;
+    }
 }

@@ -3,12 +3,14 @@
 pub mod change;
 pub mod create;
 pub mod delete;
+mod hand_over;
 pub mod page;
 pub mod restore;
 pub(crate) mod tree;
 
 use std::collections::HashMap;
 
+pub(crate) use hand_over::hand_over;
 use knotwork_model::endpoint::Segment;
 use knotwork_model::error::Code;
 use knotwork_model::folders::{Folder, FolderKind, Folders, Space};

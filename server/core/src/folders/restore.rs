@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use knotwork_model::error::Code;
 use knotwork_model::folders::{Folder, FolderKind, Folders};
 use knotwork_model::grants::Need;
-use knotwork_model::id::{FolderId, NoteId, SpaceId};
+use knotwork_model::id::{FolderId, NoteId};
 use knotwork_model::notes::Change;
 use knotwork_model::trash::{MAX_BATCH, NoteIds};
 
+use super::delete::Watchers;
 use super::tree::{self, Tree};
 use crate::activity::{self, Deed};
 use crate::db::Conn;
@@ -71,10 +72,7 @@ pub async fn restore(core: &Core, actor: &Actor, id: FolderId) -> Result<Folder>
     for &note in &notes {
         links::bind_to(&mut tx, note).await?;
     }
-    let sharees = sql!(
-        "SELECT DISTINCT s.user_id FROM shares s JOIN notes n ON n.id = s.note_id WHERE n.folder_id IN {below}"
-    );
-    let sharees: Vec<SpaceId> = sharees.all(&mut tx).await?;
+    let watchers = Watchers::of(&mut tx, tree.space, id).await?;
     match had_hidden || !notes.is_empty() {
         true => activity::record(core, &mut tx, actor, Deed::RestoredFolder { folder: id }).await?,
         false => {
@@ -84,7 +82,7 @@ pub async fn restore(core: &Core, actor: &Actor, id: FolderId) -> Result<Folder>
     }
     let folder = super::visible(&mut tx, actor, id).await?;
     tx.commit().await?;
-    core.publish([vec![tree.space], sharees].concat(), Change::Everything);
+    watchers.tell(core).await;
     Ok(folder)
 }
 

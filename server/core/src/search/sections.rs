@@ -59,7 +59,7 @@ pub(crate) fn of(note: &Arc<View>, known: &Known) -> Vec<SectionText> {
         note: note.clone(),
         range: section.range.start..end,
         id: id.clone(),
-        heading: super::snippet::cut(&section.heading, 200).to_owned(),
+        heading: markdown::cut_to_units(&section.heading, 200).to_owned(),
         fingerprint: markdown::fingerprint(&note.text[section.range.start..end]),
         words: OnceLock::new(),
     });

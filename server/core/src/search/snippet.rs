@@ -18,17 +18,7 @@ pub(super) fn around(body: &str, key_offset: usize) -> String {
         Some((start, _)) => body[start..hit].find(' ').map_or(start, |space| start + space + 1),
         None => 0,
     };
-    let excerpt = cut(&body[start..], LENGTH - 2);
+    let excerpt = knotwork_markdown::cut_to_units(&body[start..], LENGTH - 2);
     let ellipsis = |is_cut| if is_cut { "…" } else { "" };
     format!("{}{excerpt}{}", ellipsis(start > 0), ellipsis(start + excerpt.len() < body.len()))
-}
-
-/// The longest start of `text` that has at most this many UTF-16 units.
-pub(super) fn cut(text: &str, max_units: usize) -> &str {
-    let mut units = 0;
-    let overflows = |c: char| {
-        units += c.len_utf16();
-        units > max_units
-    };
-    &text[..text.find(overflows).unwrap_or(text.len())]
 }

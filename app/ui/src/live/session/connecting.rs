@@ -112,6 +112,7 @@ impl Session {
     }
 
     pub(super) fn retry(self: &Rc<Self>, shown: Option<Status>) {
+        self.link.borrow().iter().for_each(Link::note_failure);
         let failures = self.failures.replace(self.failures.get() + 1);
         let pause = (SECOND / 2 * failures).min(5 * SECOND);
         self.hang_up(Phase::Waiting { until: browser::now() + pause, shown });

@@ -38,7 +38,9 @@ pub fn ServiceLinks(providers: Vec<SignInProvider>) -> impl IntoView {
             </a>
         }
     };
-    (!providers.is_empty()).then(|| view! { <div class="stack services">{providers.into_iter().map(link).collect_view()}</div> })
+    (!providers.is_empty()).then(
+        || view! { <div class="stack">{providers.into_iter().map(link).collect_view()}</div> },
+    )
 }
 
 /// Explains the error code in the query parameter `name`. Other text there is never shown.

@@ -203,12 +203,6 @@ fn total_chars(outline: &[OutlineEntry]) -> usize {
 
 /// The whole characters that fit in so many UTF-16 units, and how many units they take.
 fn units(text: &str, most: usize) -> (&str, usize) {
-    let mut length = 0;
-    for (at, c) in text.char_indices() {
-        if length + c.len_utf16() > most {
-            return (&text[..at], length);
-        }
-        length += c.len_utf16();
-    }
-    (text, length)
+    let start = knotwork_markdown::cut_to_units(text, most);
+    (start, start.encode_utf16().count())
 }

@@ -1,8 +1,8 @@
 //! The migrations, and what a backup needs to know of the tables.
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use sqlx::SqlSafeStr;
-use sqlx::migrate::{Migration, MigrationType, Migrator};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 
 use super::{Db, Engine};
 use crate::Result;
@@ -14,13 +14,15 @@ impl Db {
     }
 
     pub async fn migrate_up_to(&self, count: usize) -> anyhow::Result<()> {
-        let mut first =
+        let first =
             Migrator::with_migrations(self.migrator().iter().take(count).cloned().collect());
-        first
-            .set_ignore_missing(true)
-            .run(&self.writers)
-            .await
-            .context("cannot migrate the database")
+        match first.run(&self.writers).await {
+            // The backup's rows would miss the migrations that have already run.
+            Err(MigrateError::VersionMissing(_)) => bail!(
+                "there is already a site here, newer than the backup. Restore into a new DATA_DIR, or an empty database"
+            ),
+            migrated => migrated.context("cannot migrate the database"),
+        }
     }
 
     /// The tables that are the same on both engines.
@@ -72,6 +74,7 @@ impl Db {
             ("accounts", file!("0003_accounts.sql")),
             ("assistants", file!("0004_assistants.sql")),
             ("imports", file!("0005_imports.sql")),
+            ("store", file!("0006_store.sql")),
         ];
         let numbered = (1..).zip(migrations).map(|(version, (name, sql))| {
             Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
