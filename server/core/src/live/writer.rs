@@ -118,7 +118,7 @@ impl Writer {
     }
 
     /// Puts the staged edit and any pending typing in `tx`. Only a caller that goes on to read what
-    /// they changed needs to call this.
+    /// they changed needs to call this, or one that commits several blank notes itself.
     pub async fn store(&mut self, tx: &mut Conn) -> Result<()> {
         let Some(staged) = self.staged.as_mut().filter(|staged| staged.news.is_none()) else {
             return Ok(());
@@ -159,13 +159,6 @@ impl Writer {
         drop(self);
         news.unwrap_or_default().tell(&core, id).await;
         Ok(())
-    }
-
-    /// For new notes in bulk, whose maker tells the open tabs once, at the end.
-    pub async fn commit_quietly(mut self, mut tx: Conn) -> Result<()> {
-        self.store(&mut tx).await?;
-        self.staged.iter_mut().for_each(|staged| staged.news = Some(News::default()));
-        self.commit(tx).await
     }
 
     /// Encoding walks the note's whole history, so a run of writes shares one encoding. Near the

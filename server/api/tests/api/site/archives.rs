@@ -354,7 +354,7 @@ async fn a_note_exports_as_one_page(site: Site) {
     assert_eq!(reply.header("content-disposition"), "attachment; filename*=UTF-8''%3Cb%3E.html");
     let page = str::from_utf8(&reply.body).unwrap();
     for part in [
-        "<title>&lt;b></title>",
+        "<title>&lt;b&gt;</title>",
         "src=\"data:image/png;base64,",
         &format!("href=\"{ORIGIN}/notes/{target}\""),
     ] {

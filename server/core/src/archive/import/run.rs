@@ -1,7 +1,8 @@
-//! Makes the notes of a plan. Each is a transaction of its own, so typing never waits for long.
+//! Makes the notes of a plan. A few share each transaction, so typing never waits for long.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::Read;
+use std::mem::take;
 
 use futures::stream;
 use knotwork_model::archive::{Import, SkipReason, Skipped};
@@ -27,6 +28,20 @@ use crate::{Actor, Core, Error, Result, spaces};
 /// An import keeps deep and large trees, but every tab loads all of a space's folders.
 const MAX_FOLDERS: usize = 5000;
 
+/// Waiting for the disk is most of a transaction's time.
+const BATCH_NOTES: usize = 10;
+const BATCH_BYTES: usize = 100_000;
+
+/// A note that is ready to be stored.
+struct Staged<'a> {
+    page: &'a Page,
+    place: Place,
+    writer: Writer,
+    bytes: usize,
+    files: Vec<Attachment>,
+    bindings: Vec<Binding>,
+}
+
 pub(super) struct Run<'a> {
     pub core: &'a Core,
     pub actor: &'a Actor,
@@ -48,18 +63,30 @@ impl Run<'_> {
             for path in &self.plan.empty_folders {
                 self.folder(path).await?;
             }
+            let mut batch = Vec::<Staged>::new();
             for page in &self.plan.pages {
                 ensure(!self.core.stopping.is_cancelled(), Code::ServerBusy)?;
                 if !folders.contains_key(&page.folder) {
                     folders.insert(&page.folder, self.folder(&page.folder).await?);
                 }
+                let is_full = batch.len() == BATCH_NOTES
+                    || batch.iter().map(|note| note.bytes).sum::<usize>() >= BATCH_BYTES;
+                if is_full || batch.iter().any(|note| note.page.id == page.id) {
+                    bindings.extend(self.commit(take(&mut batch)).await?);
+                }
                 let place = Place { folder: folders[&page.folder], ..place };
-                match self.make(page, place, &mut used).await {
-                    Ok(made) => bindings.extend(made.into_iter().map(|binding| (page.id, binding))),
+                match self.stage(page, place, &mut used).await {
+                    // Its files may not fit in the space, which must cost no other note.
+                    Ok(Some(note)) if !note.files.is_empty() => {
+                        bindings.extend(self.commit(take(&mut batch)).await?);
+                        bindings.extend(self.commit(vec![note]).await?);
+                    }
+                    Ok(note) => batch.extend(note),
                     Err(error) => self.skip(page.entry, reason(error)?),
                 }
                 self.progress.lock().done += 1;
             }
+            bindings.extend(self.commit(batch).await?);
             let unused = self.plan.files.iter().filter(|entry| !used.contains(*entry));
             unused.for_each(|&entry| self.skip(entry, SkipReason::Unused));
             Ok(())
@@ -93,12 +120,12 @@ impl Run<'_> {
         tx.commit().await.map(|()| folder)
     }
 
-    async fn make(
+    async fn stage<'a>(
         &self,
-        page: &Page,
+        page: &'a Page,
         place: Place,
         used: &mut HashSet<usize>,
-    ) -> Result<Vec<Binding>> {
+    ) -> Result<Option<Staged<'a>>> {
         let (core, entry) = (self.core, &self.files.entries[page.entry]);
         let text =
             dialects::read(&entry.path, &self.files.read(entry)?).or(Err(Code::InvalidBody))?.text;
@@ -109,7 +136,7 @@ impl Run<'_> {
         if sql!("SELECT id FROM notes WHERE id = $1", page.id).exists(&mut core.db.reader()).await?
         {
             self.skip(page.entry, SkipReason::AlreadyImported);
-            return Ok(Vec::new());
+            return Ok(None);
         }
 
         let (mut entries, mut stored) = (Vec::new(), Vec::<Attachment>::new());
@@ -128,14 +155,33 @@ impl Run<'_> {
         let (text, bindings) = links.apply(&text, &entries.into_iter().zip(&stored).collect());
         let mut writer = Writer::blank(core, page.id).await?;
         writer.stage(self.actor, &text).await?;
-        let (mut tx, _) = self.begin().await?;
-        create::insert(core, &mut tx, self.actor, page.id, place, Some(&page.title)).await?;
-        attachments::attach(&mut tx, self.actor, place.space, &stored).await?;
-        writer.commit_quietly(tx).await?;
+        Ok(Some(Staged { page, place, writer, bytes: text.len(), files: stored, bindings }))
+    }
+
+    /// Open tabs are told once, when the import ends.
+    async fn commit(&self, mut batch: Vec<Staged<'_>>) -> Result<Vec<(NoteId, Binding)>> {
+        if batch.is_empty() {
+            return Ok(Vec::new());
+        }
+        let stored = async {
+            let (mut tx, _) = self.begin().await?;
+            for Staged { page, place, writer, files, .. } in &mut batch {
+                create::insert(self.core, &mut tx, self.actor, page.id, *place, Some(&page.title))
+                    .await?;
+                attachments::attach(&mut tx, self.actor, place.space, files).await?;
+                writer.store(&mut tx).await?;
+            }
+            tx.commit().await
+        };
+        if let Err(error) = stored.await {
+            let reason = reason(error)?;
+            batch.drain(..).for_each(|note| self.skip(note.page.entry, reason));
+        }
         let mut progress = self.progress.lock();
-        (progress.notes, progress.attachments) =
-            (progress.notes + 1, progress.attachments + stored.len());
-        Ok(bindings)
+        progress.notes += batch.len();
+        progress.attachments += batch.iter().map(|note| note.files.len()).sum::<usize>();
+        let bound = |note: Staged| std::iter::repeat(note.page.id).zip(note.bindings);
+        Ok(batch.into_iter().flat_map(bound).collect())
     }
 
     /// `waiting` is how much the note's earlier files will add to the space.
