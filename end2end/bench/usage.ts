@@ -31,8 +31,9 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
-export function residentMiB(server: ServerProcess): number {
-  return mebibytes(readFileSync(`/proc/${server.pid}/status`, "utf8"), "VmRSS");
+/** `RssAnon` leaves out the pages of files, such as the program, which the kernel can drop. */
+export function residentMiB(server: ServerProcess, field: "VmRSS" | "RssAnon" = "VmRSS"): number {
+  return mebibytes(readFileSync(`/proc/${server.pid}/status`, "utf8"), field);
 }
 
 /** Waits for a command, and returns the most memory that it was seen to hold. */

@@ -33,7 +33,14 @@ async function idle(subject: Subject): Promise<Figure[]> {
   await subject.process.stop();
   await subject.process.start();
   await sleep(SETTLE_MS);
-  return [{ label: "Idle: memory", unit: "MiB", value: residentMiB(subject.process) }];
+  return [
+    { label: "Idle: memory", unit: "MiB", value: residentMiB(subject.process) },
+    {
+      label: "Idle: memory without pages of files",
+      unit: "MiB",
+      value: residentMiB(subject.process, "RssAnon"),
+    },
+  ];
 }
 
 function typing(
