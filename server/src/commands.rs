@@ -58,7 +58,7 @@ impl Command {
             }
             Self::Health => health(config).await,
             Self::Backup { file } => {
-                on_site_and_files(config, async |core| backup::write(core, file).await).await
+                on_site_and_files(config, async |core| back_up(core, file).await).await
             }
             Self::Restore { file } => restore(config, file).await,
             Self::Import { user, group, path } => {
@@ -117,6 +117,12 @@ async fn reset_password(core: &Core, email: &str) -> Result<()> {
             "Password sign-in is off: restart the server with PASSWORD_LOGIN_FORCE_ENABLE=true."
         );
     }
+    Ok(())
+}
+
+async fn back_up(core: &Core, file: PathBuf) -> Result<()> {
+    backup::write(core, file.clone()).await?;
+    eprintln!("Backed up the site to {}. It is not encrypted, so keep it safe.", file.display());
     Ok(())
 }
 
