@@ -29,7 +29,9 @@ const STYLES: &[&str] = &[
 ];
 
 fn main() -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?.to_owned();
+    // Read at run time, since this script may have been compiled in another checkout.
+    let root =
+        Path::new(&env::var("CARGO_MANIFEST_DIR")?).parent().context("no workspace")?.to_owned();
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let is_release = env::var("PROFILE")? == "release";
     for input in ["app", "frontend", "style", "public", "Cargo.toml", "Cargo.lock"] {
