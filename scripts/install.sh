@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Finds or installs the tools that ./dev needs, and says so when it installs one.
 
-readonly rust_version=1.96.0
+readonly rust_version=1.100.1
 readonly tools=${XDG_CACHE_HOME:-$HOME/.cache}/knotwork
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -71,9 +71,9 @@ rust_by_rustup() {
 }
 
 need_node_packages() {
-    if ! node --eval 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null; then
-        [[ -x $tools/nodejs/bin/node ]] || conda_install nodejs nodejs=22 ||
-            fail "Install Node.js 20 or later, then run this again."
+    if ! node --eval 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' 2>/dev/null; then
+        [[ -x $tools/nodejs/bin/node ]] || conda_install nodejs nodejs=26 ||
+            fail "Install Node.js 26 or later, then run this again."
         export PATH=$tools/nodejs/bin:$PATH
     fi
     if [[ ! end2end/node_modules/.package-lock.json -nt end2end/package-lock.json ]]; then

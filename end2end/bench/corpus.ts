@@ -10,8 +10,10 @@ const RIMES = "a e i o u ai an ar ea en er ing ion is it on or ou".split(" ");
 export class Corpus {
   /** The commonest first. */
   private readonly words: string[];
+  private readonly random: Random;
 
-  constructor(private readonly random: Random) {
+  constructor(random: Random) {
+    this.random = random;
     const syllable = (): string => random.pick(ONSETS) + random.pick(RIMES);
     this.words = Array.from({ length: VOCABULARY }, (_, rank) =>
       Array.from({ length: rank < 100 ? 1 : 2 + random.below(2) }, syllable).join(""),

@@ -18,5 +18,5 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: $
 
 for (const name of named.length > 0 ? named : all) {
   const script = join(import.meta.dirname, name + SUFFIX);
-  execFileSync(process.execPath, ["--import", "tsx", script, ...flags], { stdio: "inherit" });
+  execFileSync(process.execPath, [script, ...flags], { stdio: "inherit" });
 }

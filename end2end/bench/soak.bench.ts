@@ -34,12 +34,15 @@ class BusyNote {
   dropped: number = 0;
   readonly readers: RawConnection[] = [];
   private readonly nonReaders: RawConnection[] = [];
+  private readonly connect: () => Promise<RawConnection>;
+  private readonly typist: Peer;
+  private readonly key: string;
 
-  private constructor(
-    private readonly connect: () => Promise<RawConnection>,
-    private readonly typist: Peer,
-    private readonly key: string,
-  ) {}
+  private constructor(connect: () => Promise<RawConnection>, typist: Peer, key: string) {
+    this.connect = connect;
+    this.typist = typist;
+    this.key = key;
+  }
 
   static async open(owner: Person, key: string): Promise<BusyNote> {
     const { id } = await owner.createNote(prose(random, 10_000 + key.length));

@@ -18,8 +18,11 @@ export class Cable {
       from.pipe(to);
     }
   });
+  private readonly target: URL;
 
-  private constructor(private readonly target: URL) {}
+  private constructor(target: URL) {
+    this.target = target;
+  }
 
   static async to(url: string): Promise<Cable> {
     const cable = new Cable(new URL(url));

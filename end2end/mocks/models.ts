@@ -29,7 +29,7 @@ export class ModelServer {
   }
 
   async nextRequest(): Promise<Answer> {
-    const [request, response] = (await this.requests.next()).value;
+    const [request, response] = (await this.requests.next()).value!;
     return new Answer(
       request,
       response,
@@ -49,12 +49,10 @@ export class Answer {
   readonly prompt?: string;
   readonly headers: IncomingMessage["headers"];
   private readonly isAnthropic: boolean;
+  private readonly response: ServerResponse;
 
-  constructor(
-    request: IncomingMessage,
-    private readonly response: ServerResponse,
-    body: unknown,
-  ) {
+  constructor(request: IncomingMessage, response: ServerResponse, body: unknown) {
+    this.response = response;
     this.closed = once(response, "close");
     this.headers = request.headers;
     this.isAnthropic = request.url === "/v1/messages";

@@ -25,9 +25,12 @@ export class ReverseProxy {
     outgoing.on("close", () => onward.destroy());
     incoming.pipe(onward);
   });
+  public targets: string[];
 
   /** Requests and sockets go to each of `targets` in turn. */
-  private constructor(public targets: string[]) {}
+  private constructor(targets: string[]) {
+    this.targets = targets;
+  }
 
   static async start(targets: string | string[], passesUpgrade: boolean): Promise<ReverseProxy> {
     const proxy = new ReverseProxy([targets].flat());

@@ -15,11 +15,15 @@ interface User {
 }
 
 export class Person {
-  private constructor(
-    readonly site: string,
-    readonly cookie: { name: string; value: string },
-    readonly user: User,
-  ) {}
+  readonly site: string;
+  readonly cookie: { name: string; value: string };
+  readonly user: User;
+
+  private constructor(site: string, cookie: { name: string; value: string }, user: User) {
+    this.site = site;
+    this.cookie = cookie;
+    this.user = user;
+  }
 
   static signIn(site: string, email: string): Promise<Person> {
     return Person.enter(site, "/api/auth/login", { email, password: PASSWORD });

@@ -23,11 +23,13 @@ export type Answer = Record<string, any>;
 export class Assistant {
   /** The names of the tools that it has called. */
   readonly called: Set<string> = new Set();
+  readonly client: Client;
+  readonly credentials?: Credentials;
 
-  private constructor(
-    readonly client: Client,
-    readonly credentials?: Credentials,
-  ) {}
+  private constructor(client: Client, credentials?: Credentials) {
+    this.client = client;
+    this.credentials = credentials;
+  }
 
   /** Signs in through `page`, where `choose` fills in the consent page. */
   static async authorize(
@@ -99,11 +101,10 @@ class Credentials implements OAuthClientProvider {
   private registration?: StoredOAuthClientInformation;
   private discovery?: OAuthDiscoveryState;
   private verifier: string = "";
+  readonly redirectUrl: string;
 
-  constructor(
-    name: string,
-    readonly redirectUrl: string,
-  ) {
+  constructor(name: string, redirectUrl: string) {
+    this.redirectUrl = redirectUrl;
     this.clientMetadata = {
       client_name: name,
       redirect_uris: [redirectUrl],

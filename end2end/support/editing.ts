@@ -13,12 +13,14 @@ export interface Clipboard {
 /** A note that is open in `page`, with the caret at its end. */
 export class OpenNote {
   readonly content: Locator;
+  readonly page: Page;
+  readonly owner: Person;
+  readonly id: string;
 
-  private constructor(
-    readonly page: Page,
-    readonly owner: Person,
-    readonly id: string,
-  ) {
+  private constructor(page: Page, owner: Person, id: string) {
+    this.page = page;
+    this.owner = owner;
+    this.id = id;
     this.content = editor(page);
   }
 

@@ -9,15 +9,17 @@ import { ServerProcess, freePort } from "./process.ts";
 const EXAMPLE = join(import.meta.dirname, "../../deploy/nginx.conf");
 
 export class Nginx extends ServerProcess {
-  private constructor(
-    private readonly folder: string,
-    readonly certificate: string,
-    /** Where it answers plain HTTP. */
-    readonly plainUrl: string,
-    healthUrl: string,
-  ) {
+  private readonly folder: string;
+  readonly certificate: string;
+  /** Where it answers plain HTTP. */
+  readonly plainUrl: string;
+
+  private constructor(folder: string, certificate: string, plainUrl: string, healthUrl: string) {
     const command = ["nginx", "-e", "stderr", "-c", join(folder, "nginx.conf")];
     super(command, { PATH: process.env.PATH ?? "" }, healthUrl);
+    this.folder = folder;
+    this.certificate = certificate;
+    this.plainUrl = plainUrl;
   }
 
   /** Serves `site`, an HTTPS origin on loopback, from the server at `upstream`. */

@@ -23,12 +23,15 @@ export class ServerProcess {
   /** Everything it has printed, over all its runs. */
   output: string = "";
   private child?: ChildProcess;
+  private readonly command: string[];
+  readonly env: Record<string, string>;
+  private readonly healthUrl: string;
 
-  constructor(
-    private readonly command: string[],
-    readonly env: Record<string, string>,
-    private readonly healthUrl: string,
-  ) {}
+  constructor(command: string[], env: Record<string, string>, healthUrl: string) {
+    this.command = command;
+    this.env = env;
+    this.healthUrl = healthUrl;
+  }
 
   get pid(): number {
     if (!this.child?.pid) throw new Error("The server is not running");

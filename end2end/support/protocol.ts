@@ -29,11 +29,10 @@ export class RawConnection {
   /** What the server has said: `authenticated`, `applied`, `refused` or `closed`. */
   private readonly answers: string[] = [];
   private readonly socket: WebSocket;
+  private readonly noteId: string;
 
-  private constructor(
-    site: string,
-    private readonly noteId: string,
-  ) {
+  private constructor(site: string, noteId: string) {
+    this.noteId = noteId;
     this.socket = new WebSocket(collabUrl(site));
     this.socket.on("message", (bytes: Buffer) => this.onFrame(bytes));
     this.socket.on("close", () => this.answers.push("closed"));

@@ -12,10 +12,10 @@ const BUCKET = "knotwork";
 type Ports = Record<(typeof PARTS)[number], { http: number; grpc: number }>;
 
 export class Seaweed extends ServerProcess {
-  private constructor(
-    private readonly folder: string,
-    private readonly ports: Ports,
-  ) {
+  private readonly folder: string;
+  private readonly ports: Ports;
+
+  private constructor(folder: string, ports: Ports) {
     const flags = [
       `-dir=${folder}`,
       "-ip=127.0.0.1",
@@ -31,6 +31,8 @@ export class Seaweed extends ServerProcess {
     const keys = { AWS_ACCESS_KEY_ID: "knotwork", AWS_SECRET_ACCESS_KEY: randomUUID() };
     const env = { PATH: process.env.PATH ?? "", ...keys };
     super(["weed", "server", ...flags], env, `http://127.0.0.1:${ports.s3.http}/healthz`);
+    this.folder = folder;
+    this.ports = ports;
   }
 
   static async launch(): Promise<Seaweed> {

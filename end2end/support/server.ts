@@ -24,14 +24,21 @@ export interface ServerOptions {
 }
 
 export class Server extends ServerProcess {
+  readonly url: string;
+  readonly dataDir: string;
+  private readonly ownDatabase: string | undefined;
+
   private constructor(
-    readonly url: string,
-    readonly dataDir: string,
-    private readonly ownDatabase: string | undefined,
+    url: string,
+    dataDir: string,
+    ownDatabase: string | undefined,
     env: Record<string, string>,
     wrapper: string[] = [],
   ) {
     super([...wrapper, required("KNOTWORK_BIN")], env, `${url}/healthz`);
+    this.url = url;
+    this.dataDir = dataDir;
+    this.ownDatabase = ownDatabase;
   }
 
   static async launch(options: ServerOptions = {}): Promise<Server> {

@@ -10,11 +10,13 @@ const FIRST_IDEOGRAPH = 0x4e00;
 export class Typing {
   count: number = 0;
   private readonly typed = new Map<Peer, string[]>();
+  private readonly random: Random;
+  private readonly maxPauseMs: number = 12;
 
-  constructor(
-    private readonly random: Random,
-    private readonly maxPauseMs: number = 12,
-  ) {}
+  constructor(random: Random, maxPauseMs: number = 12) {
+    this.random = random;
+    this.maxPauseMs = maxPauseMs;
+  }
 
   async typeWhile(peer: Peer, keepGoing: () => boolean): Promise<void> {
     const keys = this.typed.get(peer) ?? [];

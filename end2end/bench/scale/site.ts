@@ -33,14 +33,24 @@ type Each<T> = T | ((round: number) => T);
 
 export class Site {
   readonly corpus: Corpus;
+  readonly server: Server;
+  readonly admin: Person;
+  readonly random: Random;
+  private readonly page: Page;
+  private readonly assistants: Record<string, Assistant>;
 
   private constructor(
-    readonly server: Server,
-    readonly admin: Person,
-    readonly random: Random,
-    private readonly page: Page,
-    private readonly assistants: Record<string, Assistant>,
+    server: Server,
+    admin: Person,
+    random: Random,
+    page: Page,
+    assistants: Record<string, Assistant>,
   ) {
+    this.server = server;
+    this.admin = admin;
+    this.random = random;
+    this.page = page;
+    this.assistants = assistants;
     this.corpus = new Corpus(random);
   }
 

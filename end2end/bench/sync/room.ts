@@ -21,8 +21,10 @@ export class Room {
   /** For each keystroke and each other connection, the milliseconds it took to arrive. */
   deliveries: number[] = [];
   private readonly typedAt: Map<string, number> = new Map();
+  readonly peers: Peer[];
 
-  private constructor(readonly peers: Peer[]) {
+  private constructor(peers: Peer[]) {
+    this.peers = peers;
     for (const { doc } of peers) doc.on("afterTransaction", (change) => this.onChange(change));
   }
 

@@ -2,10 +2,9 @@
 
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { build } from "esbuild";
 import { Peer } from "../../support/peer.ts";
 import { ServerProcess, freePort } from "../../support/process.ts";
@@ -68,14 +67,7 @@ export async function hocuspocus(): Promise<Subject> {
 /** Resolves with a plain script, so that no TypeScript loader counts toward its memory. */
 async function installHocuspocus(): Promise<string> {
   const folder = join(import.meta.dirname, "../hocuspocus");
-  if (!existsSync(join(folder, "node_modules/better-sqlite3/build/Release/better_sqlite3.node"))) {
-    console.error("Installing Hocuspocus. Its SQLite binding takes a few minutes to compile.");
-    const fromSource = {
-      npm_config_build_from_source: "true",
-      npm_config_nodedir: dirname(dirname(process.execPath)),
-    };
-    execFileSync("npm", ["ci"], { cwd: folder, env: { ...process.env, ...fromSource } });
-  }
+  execFileSync("npm", ["ci", "--silent"], { cwd: folder });
   const outfile = join(folder, "node_modules/.cache/server.mjs");
   await build({ entryPoints: [join(folder, "server.ts")], format: "esm", outfile });
   return outfile;
