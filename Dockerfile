@@ -1,5 +1,5 @@
 # Both images need the same C library, or a newer one at run time.
-ARG BUILDER_IMAGE=rust:1.96-bookworm
+ARG BUILDER_IMAGE=rust:1.100-bookworm
 ARG RUNTIME_IMAGE=debian:bookworm-slim
 
 FROM ${BUILDER_IMAGE} AS builder

@@ -1,6 +1,5 @@
 //! Rewrites a release's WASM modules to compress better. None of it changes what they do.
 
-use std::convert::Infallible;
 use std::fs;
 use std::path::Path;
 
@@ -63,7 +62,7 @@ struct Reorder {
 }
 
 impl Reencode for Reorder {
-    type Error = Infallible;
+    type Error = !;
 
     fn function_index(&mut self, old: u32) -> Result<u32, reencode::Error> {
         Ok(self.indices[old as usize])

@@ -10,7 +10,7 @@ use knotwork_core::accounts::sso::policy;
 use knotwork_core::accounts::{self, resets};
 use knotwork_core::archive::export;
 use knotwork_core::archive::import::Job;
-use knotwork_core::{Core, backup, site};
+use knotwork_core::{Core, backup, outbound, site};
 
 use crate::GRACE;
 use crate::config::Config;
@@ -103,7 +103,7 @@ async fn on_site_and_files(
 async fn health(config: &Config) -> Result<()> {
     let mut addresses = tokio::net::lookup_host((config.host.as_str(), config.port)).await?;
     let address = addresses.next().context("HOST has no address")?;
-    let client = reqwest::Client::builder().no_proxy().timeout(GRACE).build()?;
+    let client = outbound::client().tls_certs_only([]).no_proxy().timeout(GRACE).build()?;
     let answer = client.get(format!("http://{address}/readyz")).send().await;
     answer.and_then(reqwest::Response::error_for_status).context("the server is not ready")?;
     Ok(())

@@ -32,7 +32,7 @@ impl Wikilink {
             return None;
         };
         let source = text[range.clone()].trim_start_matches('!');
-        let inner = source.strip_prefix("[[")?.strip_suffix("]]")?;
+        let inner = source.strip_circumfix("[[", "]]")?;
         let (target, alias) = inner.split_once('|').unwrap_or((inner, ""));
         // In a table the pipe is written `\|`.
         let target = target.trim_end_matches('\\');

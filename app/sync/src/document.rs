@@ -92,7 +92,7 @@ impl NoteDoc {
             None => with_update(Pieces::default(), &self.encode())?,
         };
         let is_admitted = self.pieces.insert(pieces).admit(&incoming.pieces);
-        is_admitted.then_some(incoming).ok_or(BadUpdate::Misplaced)
+        is_admitted.ok_or(BadUpdate::Misplaced).map(|()| incoming)
     }
 
     /// Whether applying `incoming` would change the document.

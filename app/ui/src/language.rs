@@ -32,7 +32,7 @@ pub fn negotiate(chosen: Option<&str>, accepted: &str) -> Locale {
     let offers = accepted.rsplit(',').filter_map(|offer| {
         let (tag, weight) = offer.split_once(';').unwrap_or((offer, "q=1"));
         let weight: f32 = weight.trim().strip_prefix("q=")?.parse().ok()?;
-        Some((from_tag(tag.trim())?, weight)).filter(|_| weight > 0.0)
+        (weight > 0.0).then_some((from_tag(tag.trim())?, weight))
     });
     let best = offers.max_by(|(_, one), (_, other)| one.total_cmp(other));
     chosen.and_then(from_tag).or(best.map(|(locale, _)| locale)).unwrap_or_default()

@@ -1,6 +1,5 @@
 //! Accepts connections up to a limit, and serves HTTP/1 on each.
 
-use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
@@ -69,7 +68,7 @@ async fn refuse(stream: TcpStream) {
     let answer = service_fn(async |_| {
         let mut refusal = Code::ServerBusy.retry_after(5 * SECOND);
         refusal.error.message = "The server has as many connections as it takes.".into();
-        Ok::<_, Infallible>(ApiError(refusal).into_response())
+        Ok::<_, !>(ApiError(refusal).into_response())
     });
     let mut http = http1::Builder::new();
     let connection = http.keep_alive(false).serve_connection(TokioIo::new(stream), answer);

@@ -125,7 +125,7 @@ fn file_form() -> Value {
 }
 
 fn parameters(path: &str, query: &Value) -> Vec<Value> {
-    let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let names = path.split('/').filter_map(|segment| segment.strip_circumfix('{', '}'));
     let in_path =
         names.map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }));
     let in_query = query["properties"].as_object().into_iter().flatten().map(|(name, schema)| {

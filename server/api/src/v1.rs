@@ -168,7 +168,7 @@ fn rejection(code: Code, mut body: Value) -> Response {
 
 /// The tool's names for a path's parameters.
 fn parameters(path: &str) -> impl Iterator<Item = &str> {
-    let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let names = path.split('/').filter_map(|segment| segment.strip_circumfix('{', '}'));
     names.map(|name| if name == "image_id" { "attachment_id" } else { name })
 }
 

@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use knotwork_model::time::{SECOND, Timestamp};
-use reqwest::redirect::Policy;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use url::Url;
@@ -27,7 +26,7 @@ use crate::secret::Secret;
 use crate::site::limits::Limits;
 use crate::store::{Locations, Store};
 use crate::workers::Workers;
-use crate::{Result, SystemWorld, World, jobs, live, site};
+use crate::{Result, SystemWorld, World, jobs, live, outbound, site};
 
 pub struct Options {
     pub locations: Locations,
@@ -176,7 +175,7 @@ impl Core {
         if let Some(client) = self.http.get() {
             return Ok(client.clone());
         }
-        let client = reqwest::Client::builder().redirect(Policy::none()).build();
+        let client = outbound::client().build();
         let client = client.map_err(anyhow::Error::from)?;
         Ok(self.http.get_or_init(|| client).clone())
     }

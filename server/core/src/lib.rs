@@ -28,6 +28,7 @@ pub mod live;
 pub mod notes;
 pub mod oauth;
 pub mod operations;
+pub mod outbound;
 pub mod public;
 pub mod rates;
 mod reach;

@@ -17,7 +17,7 @@ use object_store::{ClientConfigKey, ObjectStore, ObjectStoreExt, RetryConfig};
 use tokio::io::AsyncWriteExt;
 use url::Url;
 
-use crate::Core;
+use crate::{Core, outbound};
 
 const UPLOADS: &str = "uploads";
 /// S3 takes no smaller part, and 10,000 of them.
@@ -112,10 +112,7 @@ async fn bucket(url: &Url) -> Result<impl ObjectStore + use<>> {
     let name = url.host_str().filter(|_| url.scheme() == "s3");
     let name = name.context("it must look like s3://bucket/prefix")?;
     ensure!(url.username().is_empty(), "keys belong in the variables, not in the address");
-    #[expect(deprecated, reason = "the database and every other client use ring too")]
-    let provider = rustls::crypto::ring::default_provider();
-    // It fails only if it is installed already.
-    _ = provider.install_default();
+    outbound::enable_tls();
     let bucket = AmazonS3Builder::from_env()
         .with_bucket_name(name)
         // A person waits for each request, and a download lasts as long as their link needs.

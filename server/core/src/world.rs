@@ -8,8 +8,9 @@ use futures::future::BoxFuture;
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
 use knotwork_model::time::Timestamp;
-use reqwest::redirect::Policy;
 use url::Url;
+
+use crate::outbound;
 
 pub trait World: Send + Sync + 'static {
     fn now(&self) -> Timestamp;
@@ -50,7 +51,7 @@ impl World for SystemWorld {
     ) -> BoxStream<'static, anyhow::Result<Bytes>> {
         let response = async move {
             // A redirect, a proxy or a second lookup could lead to an address that nobody checked.
-            let client = reqwest::Client::builder().redirect(Policy::none()).no_proxy();
+            let client = outbound::client().no_proxy();
             let client = client.resolve_to_addrs(url.host_str().unwrap_or_default(), &from);
             let request = client.user_agent("Knotwork").build()?.get(url);
             let response = request.header("accept", "application/json").send().await?;

@@ -15,7 +15,7 @@ impl<'a> Prefix<'a> {
     pub fn of(line: &'a str) -> Self {
         let mut rest = line;
         while let Some(after) = rest.trim_start_matches(' ').strip_prefix('>') {
-            rest = after.strip_prefix(' ').unwrap_or(after);
+            rest = after.trim_prefix(' ');
         }
         let quote = &line[..line.len() - rest.len()];
         let (indent, rest) = rest.split_at(rest.len() - rest.trim_start_matches([' ', '\t']).len());

@@ -20,7 +20,7 @@ impl Builder<'_> {
             self.lines[index].quotes += 1;
             let (start, content) = self.content(index);
             if let Some(rest) = content.trim_ascii_start().strip_prefix('>') {
-                let length = content.len() - rest.strip_prefix(' ').unwrap_or(rest).len();
+                let length = content.len() - rest.trim_prefix(' ').len();
                 self.add_line_marker(start..start + length);
                 self.lines[index].content_start += length;
             }

@@ -6,7 +6,7 @@ pub fn count_words(line: &str) -> u32 {
     let item = line.trim_start_matches([' ', '\t', '>', '-', '*', '+']);
     let rest = item.trim_start_matches(|c: char| c.is_ascii_digit());
     let line = [". ", ") "].iter().find_map(|mark| rest.strip_prefix(mark)).unwrap_or(item);
-    let line = line.strip_prefix("[x] ").unwrap_or(line);
+    let line = line.trim_prefix("[x] ");
     let (bytes, mut words, mut in_word) = (line.as_bytes(), 0, false);
     // The byte that ends the markup being passed over, and the count at its start.
     let mut markup = None;

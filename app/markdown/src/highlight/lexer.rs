@@ -120,7 +120,7 @@ impl Language {
 /// `'x'` or `'\n'`, in a language where a lone `'` means something else.
 fn character_literal(rest: &str) -> Option<usize> {
     let inner = rest.strip_prefix('\'')?;
-    let mut chars = inner.strip_prefix('\\').unwrap_or(inner).chars();
+    let mut chars = inner.trim_prefix('\\').chars();
     chars.next()?;
     chars.as_str().strip_prefix('\'').map(|after| rest.len() - after.len())
 }
@@ -141,8 +141,7 @@ fn diff_line(line: &str) -> Option<Kind> {
 fn markup(rest: &str, state: &mut State) -> Lexed {
     let first = rest.ceil_char_boundary(1);
     if *state != State::Tag {
-        let name =
-            rest.strip_prefix('<').map(|tag| tag.strip_prefix(['/', '!', '?']).unwrap_or(tag));
+        let name = rest.strip_prefix('<').map(|tag| tag.trim_prefix(['/', '!', '?']));
         let Some(name) = name.filter(|name| name.starts_with(char::is_alphabetic)) else {
             return (None, rest[first..].find('<').map_or(rest.len(), |next| first + next));
         };

@@ -143,7 +143,7 @@ impl<'a> Renderer<'a> {
 
     fn quote(&mut self, is_alert: bool, range: Range<usize>) {
         let content = self.text[range.clone()].trim_start();
-        let content = content.strip_prefix('>').unwrap_or(content).trim_start_matches([' ', '\t']);
+        let content = content.trim_prefix('>').trim_start_matches([' ', '\t']);
         let in_paragraph =
             matches!(self.tokens.peek(), Some((Token::Event(Event::Start(Tag::Paragraph)), _)));
         let Some(callout) = callout_head(content).filter(|_| is_alert || in_paragraph) else {

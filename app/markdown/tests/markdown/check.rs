@@ -26,7 +26,7 @@ fn accepts_the_documented_forms() {
 fn refuses_active_html() {
     for text in ["a <script>x</script>", "> <IFRAME>", "<img src=x onError=y>", &"<b>".repeat(129)]
     {
-        assert!(matches!(check_addition(text), Err(Refusal::UnsupportedBlock(_))), "{text}");
+        std::assert_matches!(check_addition(text), Err(Refusal::UnsupportedBlock(_)), "{text}");
     }
 }
 

@@ -45,7 +45,7 @@ impl Rescued {
     pub(super) async fn all() -> Vec<Self> {
         let records = database::records(PREFIX).await.into_iter();
         records
-            .map(|(key, bytes)| Self { key, text: String::from_utf8_lossy(&bytes).into_owned() })
+            .map(|(key, bytes)| Self { key, text: String::from_utf8_lossy_owned(bytes) })
             .collect()
     }
 }

@@ -68,7 +68,7 @@ async fn take(core: &Core, name: &str, keep: usize) -> anyhow::Result<()> {
 async fn files(core: &Core) -> Result<Vec<BackupFile>> {
     let describe = |file: ObjectMeta| {
         let name = file.location.filename()?.to_owned();
-        let date = name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX)?;
+        let date = name.strip_circumfix(PREFIX, SUFFIX)?;
         date.parse::<jiff::civil::Date>().ok().filter(|parsed| parsed.to_string() == date)?;
         Some(BackupFile { name, bytes: file.size as i64 })
     };

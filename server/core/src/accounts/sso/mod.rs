@@ -11,3 +11,4 @@ mod oidc;
 pub mod policy;
 pub mod providers;
 pub(crate) mod service;
+mod transport;

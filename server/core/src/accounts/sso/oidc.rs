@@ -13,6 +13,7 @@ use url::Url;
 
 use super::identities::Subject;
 use super::service::Service;
+use super::transport::Transport;
 use crate::{Core, Result};
 
 /// For all the requests of one step together.
@@ -148,13 +149,14 @@ impl Registration {
         code: String,
         challenge: &Challenge,
     ) -> anyhow::Result<Claims> {
+        let http = Transport(core.http()?);
         // The keys are fetched for each sign-in, so a provider can replace them at any time.
-        let keys = CoreJsonWebKeySet::fetch_async(self.metadata.jwks_uri(), &core.http()?).await?;
+        let keys = CoreJsonWebKeySet::fetch_async(self.metadata.jwks_uri(), &http).await?;
         let client = self.client(self.metadata.clone().set_jwks(keys));
         let tokens = client
             .exchange_code(AuthorizationCode::new(code))?
             .set_pkce_verifier(PkceCodeVerifier::new(challenge.verifier.clone()))
-            .request_async(&core.http()?)
+            .request_async(&http)
             .await?;
         let token: Token = tokens.id_token().context("no ID token")?.to_string().parse()?;
         let now = UNIX_EPOCH + Duration::from_millis(core.now().0 as u64);
@@ -193,7 +195,7 @@ impl Registration {
             return Ok(claims);
         };
         let profile: Result<UserInfoClaims<Extra, CoreGenderClaim>, _> =
-            profile.request_async(&core.http()?).await;
+            profile.request_async(&http).await;
         let Ok(profile) = profile.inspect_err(|error| tracing::warn!("no user info: {error}"))
         else {
             return Ok(claims);

@@ -108,7 +108,7 @@ fn ExistingService(
                 client_secret: filled(secret),
                 auto_create_enabled: Some(creates.get_untracked()),
                 sort_order: whole_number(order)?,
-                icon_kind: Some(icon.get_untracked()).filter(|_| !is_upload),
+                icon_kind: (!is_upload).then(|| icon.get_untracked()),
                 enabled: None,
             };
             let image = picker

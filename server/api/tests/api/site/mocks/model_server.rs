@@ -1,6 +1,5 @@
 //! An AI provider of either protocol, whose stream a test writes piece by piece.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::Router;
@@ -50,7 +49,7 @@ impl ModelServer {
                 chunks,
             });
             let stream = futures::stream::poll_fn(move |context| {
-                sent.poll_recv(context).map(|chunk| chunk.map(Ok::<_, Infallible>))
+                sent.poll_recv(context).map(|chunk| chunk.map(Ok::<_, !>))
             });
             let status = status.await.unwrap_or(StatusCode::BAD_GATEWAY);
             (status, [("content-type", "text/event-stream")], Body::from_stream(stream))
