@@ -103,12 +103,13 @@ fn AccountButton() -> impl IntoView {
     let person = move || {
         let user = workspace.user.get();
         view! {
-            <Avatar name=user.display_name.clone() color=user.id.color() />
+            <span aria-hidden="true"><Avatar name=user.display_name.clone() color=user.id.color() /></span>
             <span class="grow">{user.display_name}</span>
         }
     };
     view! {
-        <button class="nav-row account" aria-label=tr!(app.sidebar.account) aria-haspopup="menu" on:click=open_menu>
+        <button class="nav-row account" aria-haspopup="menu" on:click=open_menu>
+            <span class="spoken">{tr!(app.sidebar.account)}</span>
             {person}
             <Icon icon=LuChevronsUpDown />
         </button>
