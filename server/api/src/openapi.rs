@@ -124,10 +124,14 @@ fn file_form() -> Value {
     content("multipart/form-data", form)
 }
 
+/// The names in a path's braces.
+pub(crate) fn path_parameters(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter_map(|segment| segment.strip_circumfix('{', '}'))
+}
+
 fn parameters(path: &str, query: &Value) -> Vec<Value> {
-    let names = path.split('/').filter_map(|segment| segment.strip_circumfix('{', '}'));
     let in_path =
-        names.map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }));
+        path_parameters(path).map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }));
     let in_query = query["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
         let required =
             query["required"].as_array().is_some_and(|names| names.contains(&json!(name)));

@@ -18,7 +18,7 @@ use serde_json::{Map, Value, json};
 
 use crate::error::status;
 use crate::guard::Sent;
-use crate::openapi::{Document, Operation, content};
+use crate::openapi::{Document, Operation, content, path_parameters};
 use crate::request::{self, JSON};
 use crate::router::Routes;
 use crate::tools::{Address, Answer, Context, Failure, OPERATION_ID, REVISION, Tool, refusals};
@@ -168,8 +168,7 @@ fn rejection(code: Code, mut body: Value) -> Response {
 
 /// The tool's names for a path's parameters.
 fn parameters(path: &str) -> impl Iterator<Item = &str> {
-    let names = path.split('/').filter_map(|segment| segment.strip_circumfix('{', '}'));
-    names.map(|name| if name == "image_id" { "attachment_id" } else { name })
+    path_parameters(path).map(|name| if name == "image_id" { "attachment_id" } else { name })
 }
 
 fn describe(document: &mut Document, route @ &(name, method, path, status, _): &Route) {
