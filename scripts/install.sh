@@ -2,6 +2,7 @@
 # Finds or installs the tools that ./dev needs, and says so when it installs one.
 
 readonly rust_version=1.100.1
+readonly node_version=26
 readonly tools=${XDG_CACHE_HOME:-$HOME/.cache}/knotwork
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -71,10 +72,11 @@ rust_by_rustup() {
 }
 
 need_node_packages() {
-    if ! node --eval 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' 2>/dev/null; then
-        [[ -x $tools/nodejs/bin/node ]] || conda_install nodejs nodejs=26 ||
-            fail "Install Node.js 26 or later, then run this again."
-        export PATH=$tools/nodejs/bin:$PATH
+    if ! node --eval "process.exit(parseInt(process.versions.node) < $node_version ? 1 : 0)" 2>/dev/null; then
+        local folder=nodejs-$node_version
+        [[ -x $tools/$folder/bin/node ]] || conda_install "$folder" "nodejs=$node_version" ||
+            fail "Install Node.js $node_version or later, then run this again."
+        export PATH=$tools/$folder/bin:$PATH
     fi
     if [[ ! end2end/node_modules/.package-lock.json -nt end2end/package-lock.json ]]; then
         say "Installing the browser tests' packages with npm"
