@@ -25,7 +25,7 @@ export class ReverseProxy {
     outgoing.on("close", () => onward.destroy());
     incoming.pipe(onward);
   });
-  public targets: string[];
+  targets: string[];
 
   /** Requests and sockets go to each of `targets` in turn. */
   private constructor(targets: string[]) {

@@ -11,7 +11,7 @@ export class Typing {
   count: number = 0;
   private readonly typed = new Map<Peer, string[]>();
   private readonly random: Random;
-  private readonly maxPauseMs: number = 12;
+  private readonly maxPauseMs: number;
 
   constructor(random: Random, maxPauseMs: number = 12) {
     this.random = random;

@@ -40,10 +40,12 @@ export async function knotwork(): Promise<Subject> {
   };
 }
 
+let installed: Promise<string> | undefined;
+
 export async function hocuspocus(): Promise<Subject> {
   const port = await freePort();
   const dataDir = await mkdtemp(join(tmpdir(), "hocuspocus-"));
-  const script = await installHocuspocus();
+  const script = await (installed ??= installHocuspocus());
   const command = [process.execPath, script, String(port), join(dataDir, "notes.sqlite")];
   const server = new ServerProcess(command, { NODE_ENV: "production" }, `http://127.0.0.1:${port}`);
   await server.start();
