@@ -80,6 +80,13 @@ impl Document {
     }
 
     pub(crate) fn line(&self, index: usize) -> &Line {
+        let line = self.rough_line(index);
+        let parse_row = || Box::new(self.parse_rows(&(index..index + 1), line).remove(0));
+        if line.is_sketch { self.slots[index].row.get_or_init(parse_row) } else { line }
+    }
+
+    /// Its `spans` may be missing, which is quicker for a walk over many lines.
+    pub(crate) fn rough_line(&self, index: usize) -> &Line {
         loop {
             match self.slots[index].line.get() {
                 Some(line) => return line,
@@ -88,8 +95,8 @@ impl Document {
         }
     }
 
-    pub(crate) fn lines_from(&self, start: usize) -> impl Iterator<Item = &Line> {
-        (start..self.slots.len()).map(|index| self.line(index))
+    pub(crate) fn rough_lines(&self, start: usize) -> impl Iterator<Item = &Line> {
+        (start..self.slots.len()).map(|index| self.rough_line(index))
     }
 
     /// Returns `None` for an empty change.

@@ -51,9 +51,9 @@ fn fold_at(document: &Document, start: usize) -> Option<Range<usize>> {
             depth += line.html_nesting;
             depth <= 0
         };
-        let closer = start + document.lines_from(start).take(MAX_FOLD_LINES).position(closes)?;
-        end =
-            closer + document.lines_from(closer).take_while(|line| line.kind == first.kind).count();
+        let closer = start + document.rough_lines(start).take(MAX_FOLD_LINES).position(closes)?;
+        end = closer
+            + document.rough_lines(closer).take_while(|line| line.kind == first.kind).count();
     }
     (end - start <= MAX_FOLD_LINES).then_some(start..end)
 }

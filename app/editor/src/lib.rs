@@ -16,6 +16,7 @@ mod marked;
 mod outline;
 mod reparse;
 mod replica;
+mod rows;
 #[cfg(test)]
 mod samples;
 mod selection;

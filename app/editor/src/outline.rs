@@ -14,7 +14,7 @@ impl Document {
     /// The headings outside lists and quotes.
     pub fn outline(&self) -> Vec<Heading> {
         let lines = self
-            .lines_from(0)
+            .rough_lines(0)
             .enumerate()
             .filter(|(_, line)| line.quotes == 0 && line.list_depth == 0);
         lines

@@ -6,7 +6,7 @@ use knotwork_markdown::front_matter;
 
 use crate::Document;
 use crate::definitions::Definitions;
-use crate::syntax::{self, Line, LineKind, Slot, TableRow};
+use crate::syntax::{self, Line, LineKind, Slot};
 
 /// Each call to the parser has a cost of its own, so lines this near each other share one.
 const NEAR_LINES: usize = 16;
@@ -15,9 +15,11 @@ impl Document {
     /// Brings the syntax up to date with new `edited` lines, and returns those that may look
     /// different.
     pub(crate) fn reparse(&mut self, edited: &Range<usize>, removed: &[Slot]) -> Range<usize> {
-        self.reparse_rows(edited, removed)
-            .or_else(|| self.reparse_around(edited, removed))
-            .unwrap_or_else(|| self.reparse_all())
+        if let Some(rows) = self.reparse_rows(edited, removed) {
+            self.fill(edited.start, rows);
+            return edited.clone();
+        }
+        self.reparse_around(edited, removed).unwrap_or_else(|| self.reparse_all())
     }
 
     /// Parses the blocks around a line that has waited.
@@ -31,28 +33,6 @@ impl Document {
         for (slot, line) in self.slots[start..].iter().zip(self.parse(start..end)) {
             slot.line.get_or_init(|| line);
         }
-    }
-
-    /// A table is one block however long, but a row of its body depends only on its head.
-    /// Returns `None` unless such rows have replaced such rows.
-    fn reparse_rows(&mut self, edited: &Range<usize>, removed: &[Slot]) -> Option<Range<usize>> {
-        let is_row = |line: &Line, row| {
-            (line.kind, line.quotes, line.list_depth, line.content_start)
-                == (LineKind::Table(row), 0, 0, 0)
-        };
-        let is_body = |line: &Line| is_row(line, TableRow::Body);
-        let holds_body = |slot: &Slot| slot.line.get().is_some_and(is_body);
-        removed.iter().all(holds_body).then_some(())?;
-        let header = self.slots[..edited.start]
-            .iter()
-            .rposition(|slot| !holds_body(slot))?
-            .checked_sub(1)?;
-        is_row(self.slots[header].line.get()?, TableRow::Header).then_some(())?;
-        let source = [&(header..header + 2), edited].map(|lines| self.source(lines)).join("\n");
-        let rows = syntax::parse(&source, false, &self.definitions.used_by(&source)).split_off(2);
-        rows.iter().all(is_body).then_some(())?;
-        self.fill(edited.start, rows);
-        Some(edited.clone())
     }
 
     /// Parses both ends of the edit, and whatever between them cannot wait. Returns `None` if the
@@ -126,18 +106,23 @@ impl Document {
 
     /// `lines` start at a restart, or at the top.
     fn parse(&self, lines: Range<usize>) -> Vec<Line> {
-        let source = self.source(&lines);
-        let mut parsed =
-            syntax::parse(&source, lines.start == 0, &self.definitions.used_by(&source));
-        parsed[0].is_restart = lines.start > 0;
+        self.sketch(&lines).unwrap_or_else(|| self.parse_stretches(&[lines]))
+    }
+
+    /// As if nothing stood between them.
+    pub(crate) fn parse_stretches(&self, stretches: &[Range<usize>]) -> Vec<Line> {
+        let source = Vec::from_iter(stretches.iter().map(|lines| self.source(lines))).join("\n");
+        let starts_note = stretches[0].start == 0;
+        let mut parsed = syntax::parse(&source, starts_note, &self.definitions.used_by(&source));
+        parsed[0].is_restart = !starts_note;
         parsed
     }
 
     fn fill(&mut self, start: usize, lines: Vec<Line>) {
-        self.slots[start..].iter_mut().zip(lines).for_each(|(slot, line)| slot.line = line.into());
+        self.slots[start..].iter_mut().zip(lines).for_each(|(slot, line)| slot.fill(line));
     }
 
-    fn source(&self, lines: &Range<usize>) -> String {
+    pub(crate) fn source(&self, lines: &Range<usize>) -> String {
         self.text.slice(self.text.span_of(lines))
     }
 
@@ -179,7 +164,11 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut source = sample(&mut random, seed, 160);
             if seed % 4 == 0 {
-                source += &format!("\n|a|b|\n|-|-|\n{}", "|*c*|[a]|\n".repeat(40));
+                source += random.choice(["\n|a|b|\n|-|-:|\n", "\n\n|a|\n|-|\n", "\n"]).unwrap();
+                for _ in 0..60 {
+                    let cells = samples::markdown(&mut random, 4).replace('\n', "");
+                    source += &format!("|{cells}|[a]|\n");
+                }
                 source += &samples::markdown(&mut random, 10);
             }
             let mut document = Document::new(&source);
@@ -225,6 +214,19 @@ mod tests {
             [LineKind::Heading(1), LineKind::Code]
         );
         assert!(parsed_lines(&document) < 2200);
+    }
+
+    #[test]
+    fn the_rows_of_a_long_table_are_parsed_when_they_are_looked_at() {
+        let mut document = Document::new("");
+        let table = format!("|a|b|\n|-|-|\n{}", "|c|[d](/e)|\n".repeat(1000));
+        document.apply(&Change::replace(0..0, table));
+        assert_eq!(document.link_at(document.text.line_start(500) + 4), Some("/e"));
+        assert_eq!(document.outline(), []);
+        let with_spans = |slot: &&Slot| {
+            slot.row.get().is_some() || slot.line.get().is_some_and(|line| !line.spans.is_empty())
+        };
+        assert_eq!(document.slots.iter().filter(with_spans).count(), 2);
     }
 
     #[test]

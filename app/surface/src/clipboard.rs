@@ -24,6 +24,7 @@ impl View {
         event.prevent_default();
         if let Some(data) = event.clipboard_data() {
             let wants_plain = std::mem::take(&mut self.keyboard.holds_shift);
+            self.set_typing(!self.keyboard.is_on_screen);
             self.insert_data(&data, wants_plain);
         }
     }

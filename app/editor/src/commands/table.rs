@@ -99,7 +99,7 @@ impl<'a> Table<'a> {
     fn around(document: &'a Document, selection: Selection) -> Option<Self> {
         let text = document.text();
         let index = text.line_index(selection.head);
-        let row_at = |index: usize| match document.line(index).kind {
+        let row_at = |index: usize| match document.rough_line(index).kind {
             LineKind::Table(row) => Some(row),
             _ => None,
         };
@@ -120,7 +120,7 @@ impl<'a> Table<'a> {
 
     fn row(&self, row: usize) -> Row {
         let line = self.document.text().line(self.lines.start + row);
-        let cells = table_cells(&line.text, self.document.line(line.index).content_start);
+        let cells = table_cells(&line.text, self.document.rough_line(line.index).content_start);
         Row {
             cells: cells
                 .into_iter()

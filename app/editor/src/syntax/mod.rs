@@ -26,6 +26,8 @@ pub struct Line {
     pub content_start: usize,
     /// Ordered by start.
     pub spans: Vec<Span>,
+    /// It is a row of a long table, and its `spans` have yet to be found.
+    pub is_sketch: bool,
     pub alignments: Option<Rc<[Alignment]>>,
     /// Whether parsing may begin here without knowing what came before.
     pub is_restart: bool,

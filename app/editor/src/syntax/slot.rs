@@ -11,10 +11,14 @@ use super::words::count_words;
 #[derive(Default)]
 pub struct Slot {
     pub line: OnceCell<Line>,
+    /// The whole parse of a row whose `line` is a sketch.
+    pub row: OnceCell<Box<Line>>,
     /// It follows a blank line and is not indented, so it starts a block unless one is still open.
     is_set_apart: bool,
     /// It may begin code, maths or HTML, or define something.
     pub cannot_wait: bool,
+    /// After a row of a table, it would be another.
+    pub looks_like_row: bool,
     words: u32,
 }
 
@@ -34,9 +38,15 @@ impl Slot {
             ) || marks.contains('\t')
                 || marks.as_bytes().windows(4).any(|run| run == b"    ")
                 || may_define && defines(content);
-            Self { line: OnceCell::new(), is_set_apart, cannot_wait, words: count_words(line) }
+            let looks_like_row = !cannot_wait && line.starts_with('|') && line.trim_end().len() > 1;
+            let words = count_words(line);
+            Self { is_set_apart, cannot_wait, looks_like_row, words, ..Self::default() }
         };
         text.split('\n').map(glance).collect()
+    }
+
+    pub fn fill(&mut self, line: Line) {
+        (self.line, self.row) = (line.into(), OnceCell::new());
     }
 
     /// Whether parsing may begin here without knowing what came before.
