@@ -65,10 +65,10 @@ async fn converse(core: Core, stream: TcpStream, peer: SocketAddr, slot: Slot, a
 }
 
 async fn refuse(stream: TcpStream) {
-    let answer = service_fn(async |_| {
+    let answer = service_fn(|_| {
         let mut refusal = Code::ServerBusy.retry_after(5 * SECOND);
         refusal.error.message = "The server has as many connections as it takes.".into();
-        Ok::<_, !>(ApiError(refusal).into_response())
+        std::future::ready(Ok::<_, !>(ApiError(refusal).into_response()))
     });
     let mut http = http1::Builder::new();
     let connection = http.keep_alive(false).serve_connection(TokioIo::new(stream), answer);
