@@ -26,8 +26,8 @@ pub fn check(input: &[u8]) -> Result<bool> {
             // What the server relays, every tab and every other server must be able to read.
             Message::Awareness(states) => match roster.announce(seat, &identity, states) {
                 Ok(Some(relayed)) => {
-                    other_server.mirror(&relayed)?;
-                    tab.receive(&Message::Awareness(&relayed).encode(NOTE))?;
+                    other_server.mirror(&relayed.update)?;
+                    tab.receive(&Message::Awareness(&relayed.update).encode(NOTE))?;
                 }
                 outcome => is_accepted &= outcome.is_ok(),
             },

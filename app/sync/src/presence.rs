@@ -51,6 +51,13 @@ pub struct Roster {
     states: BTreeMap<u64, HeldState>,
 }
 
+/// The accepted part of what a seat announced.
+pub struct Announcement {
+    pub update: Vec<u8>,
+    /// It says only that its states still hold.
+    pub is_renewal: bool,
+}
+
 struct HeldState {
     seat: u64,
     person: String,
@@ -67,14 +74,14 @@ const MIRRORED: u64 = u64::MAX;
 const SILENT: u64 = u64::MAX - 1;
 
 impl Roster {
-    /// Records what `seat` announced, and returns the accepted part to relay.
+    /// Records what `seat` announced, and returns the part to relay.
     pub fn announce(
         &mut self,
         seat: u64,
         identity: &Identity,
         update: &[u8],
-    ) -> Result<Option<Vec<u8>>, Malformed> {
-        let mut accepted = Vec::new();
+    ) -> Result<Option<Announcement>, Malformed> {
+        let (mut accepted, mut is_renewal) = (Vec::new(), true);
         for Entry { client, clock, json } in decode(update)? {
             let allowed = match self.states.get(&client) {
                 // A person who reconnects takes their state over from the old seat.
@@ -90,29 +97,24 @@ impl Roster {
             if !allowed || json.len() > MAX_STATE_BYTES {
                 continue;
             }
-            let json = match serde_json::from_str(json).or(Err(Malformed))? {
-                Value::Null => {
-                    self.states.remove(&client);
-                    REMOVED.to_owned()
-                }
+            let (json, earlier) = match serde_json::from_str(json).or(Err(Malformed))? {
+                Value::Null => (REMOVED.to_owned(), self.states.remove(&client)),
                 Value::Object(mut state) => {
                     // Only the server may present an assistant.
                     state.remove("knotebook");
                     state.insert("user".to_owned(), json!(identity));
                     let (json, person) = (Value::Object(state).to_string(), identity.id.clone());
-                    self.states
-                        .insert(client, HeldState { seat, person, clock, json: json.clone() });
-                    json
+                    let held = HeldState { seat, person, clock, json: json.clone() };
+                    (json, self.states.insert(client, held))
                 }
                 _ => return Err(Malformed),
             };
+            is_renewal &= earlier.is_some_and(|earlier| earlier.json == json);
             accepted.push((client, clock, json));
         }
-        Ok(encode(accepted.iter().map(|(client, clock, json)| Entry {
-            client: *client,
-            clock: *clock,
-            json,
-        })))
+        let entries =
+            accepted.iter().map(|&(client, clock, ref json)| Entry { client, clock, json });
+        Ok(encode(entries).map(|update| Announcement { update, is_renewal }))
     }
 
     /// Records what another server accepted, and returns the part that is news here.
@@ -246,7 +248,7 @@ mod tests {
         let identity = Identity { id: person.into(), name: person.into(), color: "#000".into() };
         let json = r#"{"user":{"name":"someone else"},"cursor":12}"#;
         let update = encode([Entry { client: 7, clock, json }]).unwrap();
-        let relayed = roster.announce(seat, &identity, &update).unwrap()?;
+        let relayed = roster.announce(seat, &identity, &update).unwrap()?.update;
         Some(Peer::read(&decode(&relayed).unwrap()[0]).unwrap().name)
     }
 

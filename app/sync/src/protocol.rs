@@ -102,6 +102,15 @@ impl<'a> Frame<'a> {
 }
 
 impl Message<'_> {
+    /// Whether the answer depends on what the document holds. It does not for a replica that says
+    /// it has nothing, which lacks all of it.
+    pub fn needs_document(self) -> bool {
+        match self {
+            Self::Step1([0]) | Self::Step2([0, 0]) => false,
+            _ => matches!(self, Self::Step1(_) | Self::Step2(_) | Self::Update(_)),
+        }
+    }
+
     /// The frame that carries this message to `address`.
     pub fn encode(self, address: &str) -> Vec<u8> {
         let (kind, payload): (&[u8], Option<&[u8]>) = match self {

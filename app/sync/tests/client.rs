@@ -81,7 +81,7 @@ fn in_company_each_key_goes_at_once() {
     let greeting = other.take_outgoing().pop().unwrap();
     let Message::Awareness(state) = Frame::decode(&greeting).unwrap().message else { panic!() };
     let identity = Identity { id: "3".into(), name: "reader".into(), color: "#000000".into() };
-    let arrival = Roster::default().announce(0, &identity, state).unwrap().unwrap();
+    let arrival = Roster::default().announce(0, &identity, state).unwrap().unwrap().update;
     link.hear(Message::Awareness(&arrival));
     link.key(0, "c");
     assert_eq!((link.deliver(), link.stored.text()), (3, "abc".into()));

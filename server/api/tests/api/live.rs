@@ -1,3 +1,6 @@
+use std::sync::Arc;
+
+use bytes::Bytes;
 use knotwork_core::live::{self, Connection, Hangup};
 use knotwork_sync::{Frame, Message, NoteDoc};
 
@@ -15,6 +18,9 @@ on_both_engines!(
     a_viewer_who_saw_lost_typing_is_told,
     line_ends_from_any_client_become_lf,
     two_processes_share_one_log,
+    a_note_that_was_only_read_takes_every_kind_of_edit,
+    keys_that_arrive_together_reach_a_crowd_in_one_write,
+    a_renewed_presence_waits_for_the_next_write,
 );
 
 async fn pair(site: &Site, role: &str) -> (Person, Tab, Tab) {
@@ -171,7 +177,8 @@ async fn idle_notes_are_compacted_and_evicted(site: Site) {
     let mut tab = Tab::open(&site, &site.admin, &note).await;
     (0..1100).for_each(|_| _ = tab.edit(0..0, "x"));
     tab.sync().await;
-    assert_eq!(site.sql("SELECT seq FROM updates").await, 1101);
+    assert_eq!(site.sql("SELECT seq FROM updates WHERE seq = 1101").await, 1);
+    assert!(site.sql("SELECT seq FROM updates").await < 200, "keystrokes share rows");
     site.pass(MINUTE).await;
     site.pass(MINUTE).await;
     assert_eq!(
@@ -236,4 +243,98 @@ async fn two_processes_share_one_log(site: Site) {
     assert_eq!(here.text(), "here start there");
     site.core.close(SECOND).await.unwrap();
     assert_eq!(site.restarted(None).await.admin.markdown(&note).await, "here start there");
+}
+
+async fn a_note_that_was_only_read_takes_every_kind_of_edit(mut site: Site) {
+    let (note, mut expected) = (site.admin.note("Note", "start").await, "start".to_owned());
+    let mut earlier = Tab::open(&site, &site.admin, &note).await;
+    for way in ["typing", "the API", "a tab that returns", "another process", "nothing"] {
+        // A stop leaves a snapshot alone, which the first reader is sent as it is.
+        assert_eq!(site.admin.markdown(&note).await, expected);
+        site.core.close(SECOND).await.unwrap();
+        site = site.restarted(None).await;
+        let mut reader = Tab::open(&site, &site.admin, &note).await;
+        site.pass(MINUTE).await;
+        assert_eq!(reader.text(), expected);
+        let addition = format!("\n\n{way}\n");
+        match way {
+            "typing" => reader.append(&addition).await,
+            "the API" => {
+                let edit = json!({ "op": "replace_text", "old": "start", "new": "Start" });
+                site.admin.post(format!("/api/notes/{note}/edits"), edit).await.is("201");
+            }
+            "a tab that returns" => {
+                earlier.edit(0..0, way);
+                earlier.reconnect(&site).await;
+                earlier.sync().await;
+            }
+            "another process" => {
+                let second = site.restarted(None).await;
+                Tab::open(&second, &site.admin, &note).await.append(&addition).await;
+                second.core.close(SECOND).await.unwrap();
+                reader.replace(0..0, "!").await;
+            }
+            _ => {}
+        }
+        reader.sync().await;
+        assert!(way == "nothing" || reader.text() != expected, "{way}");
+        expected = reader.text();
+    }
+    site.core.close(SECOND).await.unwrap();
+    assert_eq!(site.restarted(None).await.admin.markdown(&note).await, expected);
+    for part in ["Start", "typing", "a tab that returns", "another process", "!"] {
+        assert_eq!(expected.matches(part).count(), 1, "{part} in {expected}");
+    }
+}
+
+/// Keeps how many frames each write had.
+#[derive(Default)]
+struct Writes(std::sync::Mutex<Vec<usize>>);
+
+impl Writes {
+    fn to(tab: &Tab) -> Arc<Self> {
+        let writes = Arc::<Self>::default();
+        tab.connection.outbox().take().unwrap();
+        tab.connection.outbox().attach(writes.clone());
+        writes
+    }
+
+    fn take(&self) -> Vec<usize> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+}
+
+impl live::Wire for Writes {
+    fn offer(&self, frames: &[Bytes]) -> bool {
+        self.0.lock().unwrap().push(frames.len());
+        true
+    }
+}
+
+async fn keys_that_arrive_together_reach_a_crowd_in_one_write(site: Site) {
+    let (_, mut own, mut theirs) = pair(&site, "editor").await;
+    let mut readers = Vec::new();
+    while readers.len() < 8 {
+        readers.push(Tab::open(&site, &site.admin, &own.note).await);
+    }
+    let writes = Writes::to(&readers[0]);
+    own.edit(0..0, "a");
+    theirs.edit(5..5, "b");
+    tokio::join!(own.send(), theirs.send());
+    assert_eq!(writes.take(), [2]);
+    readers[1].read().unwrap();
+    assert_eq!(readers[1].text(), "astartb");
+}
+
+async fn a_renewed_presence_waits_for_the_next_write(site: Site) {
+    let (_, mut own, theirs) = pair(&site, "editor").await;
+    let writes = Writes::to(&theirs);
+    own.client.announce();
+    own.edit(0..0, "a");
+    own.sync().await;
+    assert_eq!(writes.take(), [2]);
+    own.client.announce();
+    own.send().await;
+    site.pass(SECOND).await;
+    assert_eq!(writes.take(), [1]);
 }

@@ -12,9 +12,9 @@ use knotwork_model::permissions::Role;
 use knotwork_model::time::MINUTE;
 use knotwork_sync::{Message, NOTE_SCHEMA_VERSION, reason};
 
+use super::Outbox;
 use super::room::Room;
 use super::state::Seat;
-use super::{Hangup, Outbox, rooms};
 use crate::accounts::sessions;
 use crate::cluster::Notice;
 use crate::notes::access;
@@ -116,12 +116,25 @@ pub(super) async fn enter(
             return Err(Denial::ServerFull);
         }
     }
-    let (room, mut state) = rooms::open(core, note).await?;
+    let room = core.rooms.room(core, note);
+    let mut state = room.state.lock().await;
+    room.load(core, &mut state).await?;
+    state.used_at = core.now();
     if state.seats.is_empty() {
         seated_bytes.fetch_add(state.size(), Ordering::Relaxed);
     }
-    let (id, address, outbox) = (core.rooms.new_seat_id(), address.to_owned(), outbox.clone());
-    state.sit(Seat { id, address, outbox, actor, editable, synced: false, deferred: 0, _ticket });
+    let id = core.rooms.new_seat_id();
+    state.sit(Seat {
+        id,
+        address: address.to_owned(),
+        has_usual_address: address == note.to_string(),
+        outbox: outbox.clone(),
+        actor,
+        editable,
+        synced: false,
+        deferred: 0,
+        _ticket,
+    });
     drop(state);
     core.cluster.mention(|| Notice::Entered(note));
     if core.rooms.access_changes.load(Ordering::SeqCst) != changes_before {
@@ -184,10 +197,7 @@ async fn recheck_room(core: &Core, room: &Room, is_affected: impl Fn(&Seat) -> b
                         seat.send(Message::Granted { editable: pass.editable });
                     }
                 }
-                Err(Denial::Failed) => {
-                    seat.outbox.hang_up(Hangup::Resync);
-                    state.unseat(id, None);
-                }
+                Err(Denial::Failed) => state.drop_seat(id),
                 Err(Denial::Deleted) => state.unseat(id, Some(reason::NOTE_DELETED)),
                 Err(_) => state.unseat(id, Some(reason::REVOKED)),
             }

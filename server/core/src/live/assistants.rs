@@ -85,7 +85,7 @@ impl State {
             stays
         });
         for update in updates {
-            self.relay(Message::Awareness(&update), None);
+            self.relay(Message::Awareness(&update));
         }
     }
 }

@@ -54,7 +54,8 @@ pub(super) async fn rooms(core: &Core, rooms: &[Arc<Room>]) -> Result<()> {
         return Ok(());
     }
 
-    let batches: Vec<_> = taken.iter().map(|(room, entries, _)| (room.id, &entries[..])).collect();
+    let batches: Vec<_> =
+        taken.iter().map(|(room, entries, _)| (room.id, log::merged(entries))).collect();
     let mut tx = core.db.begin().await?;
     let heads = log::append(&mut tx, &batches).await?;
     tx.commit().await?;

@@ -1,6 +1,6 @@
 //! The server's end of one socket, without the socket: frames in, frames out.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use knotwork_sync::{Frame, Message, PING, PONG, reason};
@@ -29,7 +29,7 @@ pub enum Hangup {
 pub struct Connection {
     core: Core,
     outbox: Outbox,
-    addresses: HashMap<String, Address>,
+    addresses: BTreeMap<String, Address>,
     early_bytes: usize,
 }
 
@@ -43,7 +43,7 @@ enum Address {
 
 impl Connection {
     pub fn new(core: Core) -> Self {
-        Self { core, outbox: Outbox::default(), addresses: HashMap::new(), early_bytes: 0 }
+        Self { core, outbox: Outbox::default(), addresses: BTreeMap::new(), early_bytes: 0 }
     }
 
     pub fn outbox(&self) -> Outbox {

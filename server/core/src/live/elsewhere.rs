@@ -53,7 +53,7 @@ pub(crate) async fn mirror(core: &Core, note: NoteId, update: &str) {
     };
     let mut state = room.state.lock().await;
     if let Ok(Some(accepted)) = state.roster.mirror(&update) {
-        state.relay(Message::Awareness(&accepted), None);
+        state.relay(Message::Awareness(&accepted));
     }
 }
 
@@ -62,7 +62,7 @@ pub(crate) async fn forget_the_silent(core: &Core) {
     for room in core.rooms.all() {
         let mut state = room.state.lock().await;
         if let Some(removal) = state.roster.forget_silent_mirrors() {
-            state.relay(Message::Awareness(&removal), None);
+            state.relay(Message::Awareness(&removal));
         }
     }
 }
@@ -70,7 +70,13 @@ pub(crate) async fn forget_the_silent(core: &Core) {
 impl State {
     /// Relays a change of presence to the seats here, and to the other servers.
     pub(super) fn show(&self, update: &[u8]) {
-        self.relay(Message::Awareness(update), None);
+        self.show_soon(update);
+        self.flush();
+    }
+
+    /// Everyone renews their state to everyone, so a write for each would grow as their square.
+    pub(super) fn show_soon(&self, update: &[u8]) {
+        self.hold(Message::Awareness(update), None);
         self.show_elsewhere(update);
     }
 

@@ -1,9 +1,12 @@
-//! A note in storage: a snapshot, and a gapless log of the updates since.
+//! A note in storage: a snapshot, and a log of the updates since. Updates are numbered without
+//! gaps, and a row has the number of the last one in it.
 
 use std::collections::HashMap;
 
+use bytes::Bytes;
 use knotwork_model::id::{NoteId, UserId};
 use knotwork_model::time::Timestamp;
+use knotwork_sync::merge_updates_v1;
 
 use crate::Result;
 use crate::db::{Conn, Param};
@@ -13,12 +16,43 @@ pub(super) struct Entry {
     pub update: Vec<u8>,
     pub author: UserId,
     pub at: Timestamp,
+    /// How many updates were merged into this one.
+    count: i64,
+}
+
+impl Entry {
+    pub fn new(update: Vec<u8>, author: UserId, at: Timestamp) -> Self {
+        Self { update, author, at, count: 1 }
+    }
+}
+
+/// Merges each run of one author's keystrokes, since a row costs more to store than its bytes.
+pub(super) fn merged(entries: &[Entry]) -> Vec<Entry> {
+    // Merging takes time that grows faster than the number of updates.
+    const LONGEST_RUN: usize = 32;
+    let is_keystroke = |entry: &Entry| entry.update.len() <= 256;
+    let runs = entries.chunk_by(|a, b| a.author == b.author && is_keystroke(a) && is_keystroke(b));
+    let mut rows = Vec::new();
+    for run in runs.flat_map(|run| run.chunks(LONGEST_RUN)) {
+        if let [_, .., last] = run
+            && let Ok(update) = merge_updates_v1(run.iter().map(|entry| &entry.update))
+        {
+            rows.push(Entry { update, count: count(run), ..*last });
+        } else {
+            rows.extend_from_slice(run);
+        }
+    }
+    rows
+}
+
+fn count(entries: &[Entry]) -> i64 {
+    entries.iter().map(|entry| entry.count).sum()
 }
 
 /// What storage holds after some point in the log.
 pub(super) struct Tail {
     /// Perhaps a snapshot, then updates.
-    pub updates: Vec<Vec<u8>>,
+    pub updates: Vec<Bytes>,
     pub head_seq: i64,
     pub snapshot_seq: Option<i64>,
     pub derived_seq: i64,
@@ -43,7 +77,7 @@ pub(super) async fn read_after(conn: &mut Conn, note: NoteId, seq: i64) -> Resul
     for (part, seq, data) in rows {
         tail.snapshot_seq = tail.snapshot_seq.or((part == 1).then_some(seq));
         tail.head_seq = seq;
-        tail.updates.extend(data);
+        tail.updates.extend(data.map(Bytes::from));
     }
     Ok(Some(tail))
 }
@@ -52,11 +86,11 @@ pub(super) async fn read_after(conn: &mut Conn, note: NoteId, seq: i64) -> Resul
 /// no longer exist.
 pub(super) async fn append(
     tx: &mut Conn,
-    batches: &[(NoteId, &[Entry])],
+    batches: &[(NoteId, Vec<Entry>)],
 ) -> Result<HashMap<NoteId, i64>> {
-    let mut by_length: HashMap<usize, Vec<NoteId>> = HashMap::new();
+    let mut by_length: HashMap<i64, Vec<NoteId>> = HashMap::new();
     for (note, entries) in batches {
-        by_length.entry(entries.len()).or_default().push(*note);
+        by_length.entry(count(entries)).or_default().push(*note);
     }
     let mut heads = HashMap::new();
     for (length, notes) in by_length {
@@ -71,11 +105,11 @@ pub(super) async fn append(
     let mut rows = Vec::new();
     for (note, entries) in batches {
         let Some(head) = heads.get(note) else { continue };
-        rows.extend(
-            (head + 1 - entries.len() as i64..)
-                .zip(*entries)
-                .map(|(seq, entry)| (note, seq, entry)),
-        );
+        let mut seq = head - count(entries);
+        for entry in entries {
+            seq += entry.count;
+            rows.push((note, seq, entry));
+        }
     }
     for rows in statements(&rows) {
         let rows = rows.iter().map(|(note, seq, entry)| -> [&dyn Param; 5] {

@@ -8,6 +8,7 @@ mod commit;
 mod connection;
 mod derive;
 pub(crate) mod elsewhere;
+mod loading;
 mod log;
 mod outbox;
 pub mod polled;

@@ -47,32 +47,30 @@ impl Outbox {
     }
 
     pub(super) fn push(&self, frame: impl Into<Bytes>) {
-        self.push_all([frame.into()]);
+        self.hold(frame);
+        self.flush();
     }
 
-    /// The frames share one write.
-    pub(super) fn push_all(&self, frames: impl IntoIterator<Item = Bytes>) {
-        let mut queue = self.0.queue.lock();
-        if queue.hangup.is_some() {
-            return;
-        }
-        for frame in frames {
+    /// The frame waits for the next `flush`, and shares a write with those around it.
+    pub(super) fn hold(&self, frame: impl Into<Bytes>) {
+        let (frame, mut queue) = (frame.into(), self.0.queue.lock());
+        if queue.hangup.is_none() {
             queue.bytes += frame.len() + size_of::<Bytes>();
             queue.largest = queue.largest.max(frame.len());
             queue.frames.push(frame);
         }
-        if queue.offer() {
+    }
+
+    /// Offers the wire every frame that waits.
+    pub fn flush(&self) {
+        let mut queue = self.0.queue.lock();
+        if queue.frames.is_empty() || queue.offer() {
             return;
         }
         if queue.bytes - queue.largest > MAX_BACKLOG_BYTES {
             *queue = Queue { hangup: Some(Hangup::Resync), ..Queue::default() };
         }
         self.0.changed.notify_one();
-    }
-
-    /// Offers the wire the frames that it turned down before.
-    pub fn flush(&self) {
-        self.0.queue.lock().offer();
     }
 
     pub(super) fn hang_up(&self, hangup: Hangup) {

@@ -3,22 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use anyhow::anyhow;
 use knotwork_markdown as markdown;
-use knotwork_model::error::Code;
 use knotwork_model::id::{NoteId, UserId};
 use knotwork_model::limits::Limit;
-use knotwork_sync::{BadUpdate, Incoming, Message, NoteDoc, reason};
+use knotwork_sync::{BadUpdate, Incoming, Message, reason};
 use tokio::sync::Mutex;
 
-use super::Hangup;
-use super::log::{self, Entry};
+use super::log::Entry;
 use super::state::State;
+use crate::Core;
 use crate::versions::automatic::MIN_RESCUED_BYTES;
-use crate::{Core, Result};
 
 /// How many messages may wait for a disk that is not keeping up.
 const MAX_BACKLOG: usize = 10_000;
+/// With this many seats to write to, updates that have already arrived are read first, so that
+/// they share the writes.
+const CROWD: usize = 8;
 
 pub(super) struct Room {
     pub id: NoteId,
@@ -39,52 +39,31 @@ impl Room {
         Self { id, journal: Arc::default(), state, seated_bytes: AtomicUsize::default() }
     }
 
-    /// What another server has just acknowledged must be read here, before its notice arrives.
-    pub async fn make_current(&self, core: &Core, state: &mut State) -> Result<()> {
-        if !state.loaded || core.cluster.has_company() {
-            self.catch_up(core, state).await?;
-        }
-        Ok(())
-    }
-
-    /// Applies whatever storage holds that the document does not.
-    pub async fn catch_up(&self, core: &Core, state: &mut State) -> Result<()> {
-        let Some(tail) = log::read_after(&mut core.db.reader(), self.id, state.seq).await? else {
-            state.abandon();
-            return Err(Code::NotFound.into());
-        };
-        let bytes = tail.updates.iter().map(Vec::len).sum();
-        let restored = if state.loaded && tail.updates.is_empty() {
-            Ok(())
-        } else if state.loaded {
-            tail.updates.iter().for_each(|update| state.relay(Message::Update(update), None));
-            state.doc.restore(tail.updates.iter().map(Vec::as_slice))
-        } else {
-            let (mut doc, updates) = (NoteDoc::new(core.new_client_id()), tail.updates);
-            let load = move || doc.restore(updates.iter().map(Vec::as_slice)).map(|()| doc);
-            core.compute(bytes, load).await?.map(|doc| state.doc = doc)
-        };
-        restored.map_err(|error| anyhow!("note {} is unreadable in storage: {error}", self.id))?;
-        state.grow(bytes);
-        state.loaded = true;
-        state.seq = tail.head_seq;
-        state.snapshot_seq = tail.snapshot_seq.unwrap_or(state.snapshot_seq);
-        state.derived_seq = tail.derived_seq;
-        if state.derived_seq < state.seq {
-            state.underived_since.get_or_insert(core.now());
-        }
-        Ok(())
-    }
-
     /// Returns whether the seat is still in the room.
     pub async fn receive(self: &Arc<Self>, core: &Core, seat: u64, message: Message<'_>) -> bool {
-        let state = &mut *self.state.lock().await;
-        if let Err(reason) = handle(core, state, seat, message) {
+        let mut state = self.state.lock().await;
+        if state.packed.is_some()
+            && message.needs_document()
+            && let Err(error) = Box::pin(self.unpack(core, &mut state)).await
+        {
+            tracing::error!(%error, "cannot open a note");
+            state.drop_seat(seat);
+        }
+        let pending_before = state.pending.len();
+        if let Err(reason) = handle(core, &mut state, seat, message) {
             state.unseat(seat, Some(reason));
         }
         if !state.pending.is_empty() && !state.queued {
             state.queued = true;
             core.rooms.enqueue(self.clone());
+        }
+        if state.pending.len() > pending_before {
+            if state.seats.len() >= CROWD {
+                drop(state);
+                tokio::task::yield_now().await;
+                state = self.state.lock().await;
+            }
+            state.flush();
         }
         state.seat(seat).is_some()
     }
@@ -100,13 +79,15 @@ fn handle(core: &Core, state: &mut State, id: u64, message: Message) -> Result<(
     let Some(seat) = state.seats.iter().find(|seat| seat.id == id) else { return Ok(()) };
     match message {
         Message::Step1(state_vector) => {
-            let missing = state.doc.diff(state_vector).or(Err(reason::BAD_MESSAGE))?;
+            let missing = match &state.packed {
+                Some(snapshot) => snapshot.clone(),
+                None => state.doc.diff(state_vector).or(Err(reason::BAD_MESSAGE))?.into(),
+            };
             seat.send(Message::Step1(&state.doc.state_vector()));
             seat.send(Message::Step2(&missing));
         }
         Message::Step2(_) | Message::Update(_) if state.backlog() >= MAX_BACKLOG => {
-            seat.outbox.hang_up(Hangup::Resync);
-            state.unseat(id, None);
+            state.drop_seat(id)
         }
         Message::Step2(update) if !seat.editable => {
             let is_known =
@@ -134,8 +115,10 @@ fn handle(core: &Core, state: &mut State, id: u64, message: Message) -> Result<(
         },
         Message::Awareness(update) => {
             let accepted = state.roster.announce(id, &seat.identity(), update);
-            if let Some(accepted) = accepted.or(Err(reason::BAD_MESSAGE))? {
-                state.show(&accepted);
+            match accepted.or(Err(reason::BAD_MESSAGE))? {
+                Some(accepted) if accepted.is_renewal => state.show_soon(&accepted.update),
+                Some(accepted) => state.show(&accepted.update),
+                None => {}
             }
         }
         Message::QueryAwareness => {
@@ -147,7 +130,7 @@ fn handle(core: &Core, state: &mut State, id: u64, message: Message) -> Result<(
     Ok(())
 }
 
-/// Applies an update, relays it at once, and leaves it for the next commit.
+/// Applies an update, and leaves it for the next flush and the next commit.
 fn accept(
     core: &Core,
     state: &mut State,
@@ -176,10 +159,10 @@ fn accept(
         state.rescued = before;
     }
     let record = |state: &mut State, update: Vec<u8>, except| {
-        state.relay(Message::Update(&update), except);
+        state.hold(Message::Update(&update), except);
         state.grow(update.len());
         state.typed_at = core.now();
-        state.pending.push(Entry { update, author, at: state.typed_at });
+        state.pending.push(Entry::new(update, author, state.typed_at));
     };
     if let Some(update) = applied {
         record(state, update, Some(seat));

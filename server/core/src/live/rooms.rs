@@ -133,6 +133,7 @@ pub async fn tend(core: &Core) -> Result<()> {
         seated_bytes += seated;
         total_bytes += state.size();
         state.tend_assistants(now);
+        state.flush();
         state.forget_old_view(now);
         // A reader on another server cannot ask for it.
         let is_wanted = now.since(state.typed_at) >= PAUSE || core.cluster.has_company();
@@ -203,7 +204,7 @@ pub(crate) async fn announce_links(core: &Core, notes: &[NoteId]) {
 
 pub(crate) async fn announce_links_here(core: &Core, notes: &[NoteId]) {
     for room in notes.iter().filter_map(|&id| core.rooms.find(id)) {
-        room.state.lock().await.relay(Message::Stateless(notice::LINKS_CHANGED), None);
+        room.state.lock().await.relay(Message::Stateless(notice::LINKS_CHANGED));
     }
 }
 

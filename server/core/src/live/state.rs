@@ -19,9 +19,10 @@ use crate::search::sections::Known;
 pub(super) struct State {
     pub note: NoteId,
     pub cluster: Cluster,
-    /// The address that most seats use: the note's id.
-    address: String,
     pub doc: NoteDoc,
+    /// The stored document, which `doc` does not hold yet. A tab that has none of the note takes
+    /// it as it is, so only an edit or a reading of the text pays for building it.
+    pub packed: Option<Bytes>,
     pub recent: Option<Recent>,
     pub loaded: bool,
     /// The document holds the log up to here, and then `pending`.
@@ -56,6 +57,8 @@ pub(super) struct State {
 pub(super) struct Seat {
     pub id: u64,
     pub address: String,
+    /// Whether that is the note's id alone, so that one frame serves many seats.
+    pub has_usual_address: bool,
     pub outbox: Outbox,
     pub actor: Actor,
     pub editable: bool,
@@ -77,8 +80,8 @@ impl State {
         Self {
             note,
             cluster,
-            address: note.to_string(),
             doc: NoteDoc::new(client_id),
+            packed: None,
             recent: None,
             loaded: false,
             seq: 0,
@@ -129,6 +132,12 @@ impl State {
         }
     }
 
+    /// Removes a seat and closes its socket, so that its tab comes back and syncs afresh.
+    pub fn drop_seat(&mut self, id: u64) {
+        self.seat(id).inspect(|seat| seat.outbox.hang_up(Hangup::Resync));
+        self.unseat(id, None);
+    }
+
     /// For a note that no longer exists.
     pub fn abandon(&mut self) {
         for seat in self.seats.drain(..) {
@@ -146,16 +155,25 @@ impl State {
         };
     }
 
-    pub fn relay(&self, message: Message, except: Option<u64>) {
+    pub fn relay(&self, message: Message) {
+        self.hold(message, None);
+        self.flush();
+    }
+
+    /// As `relay`, but the message waits for the next write to each seat, or for `flush`.
+    pub fn hold(&self, message: Message, except: Option<u64>) {
         let encode = |address| Bytes::from(message.encode(address));
         let mut shared = None;
         for seat in self.seats.iter().filter(|seat| Some(seat.id) != except) {
-            let frame = match seat.address == self.address {
-                true => shared.get_or_insert_with(|| encode(&self.address)).clone(),
+            seat.outbox.hold(match seat.has_usual_address {
+                true => shared.get_or_insert_with(|| encode(&seat.address)).clone(),
                 false => encode(&seat.address),
-            };
-            seat.outbox.push(frame);
+            });
         }
+    }
+
+    pub fn flush(&self) {
+        self.seats.iter().for_each(|seat| seat.outbox.flush());
     }
 
     /// Sends a status once all that is pending now is on disk. Even a duplicate waits, since it
@@ -184,7 +202,7 @@ impl State {
     pub fn set_storage_failing(&mut self, failing: bool) {
         if std::mem::replace(&mut self.storage_failing, failing) != failing {
             let notice = if failing { notice::STORAGE_FAILING } else { notice::STORAGE_RECOVERED };
-            self.relay(Message::Stateless(notice), None);
+            self.relay(Message::Stateless(notice));
         }
     }
 
@@ -199,6 +217,7 @@ impl State {
 
     /// Encodes the document, which also makes `size` exact.
     pub fn measure(&mut self) -> Vec<u8> {
+        assert!(self.packed.is_none(), "an empty document must not stand for a packed one");
         let state = self.doc.encode();
         (self.measured_bytes, self.added_bytes) = (state.len(), 0);
         state
@@ -218,10 +237,11 @@ impl State {
         }
         for seat in &self.seats {
             let own = self.statuses.range(..count).filter(|status| status.seat == seat.id);
-            let frame = |stored| Message::Status { stored }.encode(&seat.address);
-            let frames: Vec<_> = own.map(|status| frame(status.stored).into()).collect();
-            if !frames.is_empty() {
-                seat.outbox.push_all(frames);
+            let mut own = own.peekable();
+            if own.peek().is_some() {
+                let frame = |stored| Message::Status { stored }.encode(&seat.address);
+                own.for_each(|status| seat.outbox.hold(frame(status.stored)));
+                seat.outbox.flush();
             }
         }
         self.statuses.drain(..count);

@@ -111,7 +111,7 @@ impl Writer {
 
         // The server's own Yjs client has no typist, so new links fall to the last author.
         let analysis = Sample::take(&self.state).analyse(&self.core).await?;
-        let entry = Entry { update, author: actor.id(), at: self.core.now() };
+        let entry = Entry::new(update, actor.id(), self.core.now());
         self.staged =
             Some(Staged { entry, agent_label: actor.agent_label(), analysis, news: None });
         Ok(())
@@ -125,10 +125,10 @@ impl Writer {
         };
         let (id, mut entries) = (self.room.id, self.state.pending.clone());
         entries.push(staged.entry.clone());
-        let head = log::append(tx, &[(id, &entries)]).await?.remove(&id).ok_or(Code::NotFound)?;
+        let expected = self.state.seq + entries.len() as i64;
+        let head = log::append(tx, &[(id, entries)]).await?.remove(&id).ok_or(Code::NotFound)?;
         // Another process wrote since `open`, so the edit was made from an old text.
-        let is_current = head == self.state.seq + entries.len() as i64;
-        ensure(is_current, Code::TransactionLost.retry_after(SECOND))?;
+        ensure(head == expected, Code::TransactionLost.retry_after(SECOND))?;
         if let Some(label) = &staged.agent_label {
             sql!(
                 "UPDATE updates SET agent_label = $3 WHERE note_id = $1 AND seq = $2",
@@ -155,7 +155,7 @@ impl Writer {
         self.state.seq = head;
         self.state.committed(typed);
         self.state.derived(&analysis, head, core.now());
-        self.state.relay(Message::Update(&entry.update), None);
+        self.state.relay(Message::Update(&entry.update));
         drop(self);
         news.unwrap_or_default().tell(&core, id).await;
         Ok(())
