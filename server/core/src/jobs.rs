@@ -19,6 +19,9 @@ pub fn start(core: &Core) {
     repeat(core, 2 * SECOND, |core| async move {
         log_failure("indexing notes", search::index_quiet_notes(&core).await);
     });
+    repeat(core, 5 * SECOND, |core| async move {
+        log_failure("measuring tables", core.db.notice_growth().await);
+    });
     repeat(core, 30 * SECOND, |core| async move { run_frequent(&core).await });
     repeat(core, HOUR, |core| async move { run_hourly(&core).await });
     if core.cluster.is_possible() {

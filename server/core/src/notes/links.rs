@@ -43,9 +43,9 @@ pub async fn backlinks(core: &Core, actor: &Actor, id: NoteId) -> Result<Backlin
     let (db, visible) = (&mut core.db.reader(), visible_to("$2"));
     access::readable(db, actor, id).await?;
     let backlinks = sql!(
-        "SELECT n.id, n.title, n.slug, owner.handle AS owner_handle, g.id AS group_id FROM notes n
-         LEFT JOIN users owner ON owner.id = n.space_id LEFT JOIN user_groups g ON g.id = n.space_id
-         WHERE n.id IN (SELECT note_id FROM links WHERE target_id = $1 AND in_text = 1)
+        "SELECT n.id, n.title, n.slug, (SELECT handle FROM users WHERE id = n.space_id) AS owner_handle,
+             (SELECT id FROM user_groups WHERE id = n.space_id) AS group_id
+         FROM notes n WHERE n.id IN (SELECT note_id FROM links WHERE target_id = $1 AND in_text = 1)
              AND n.id <> $1 AND n.trashed_at IS NULL AND {visible}
          ORDER BY n.updated_at DESC, n.id LIMIT 200",
         id,

@@ -137,6 +137,7 @@ impl Job {
             let Import { total, done, notes, attachments, .. } = *shared.lock();
             let so_far = Import { total, done, notes, attachments, ..Import::default() };
             log_failure("reporting an import", progress::store(&core, person, &so_far).await);
+            log_failure("measuring tables", core.db.notice_growth().await);
         };
         drop(_alive);
         let mut report = std::mem::take(&mut *shared.lock());

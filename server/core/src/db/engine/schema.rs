@@ -1,4 +1,4 @@
-//! The migrations, and what a backup needs to know of the tables.
+//! The migrations, and what backups and the planner need to know of the tables.
 
 use anyhow::{Context, bail};
 use sqlx::SqlSafeStr;
@@ -56,6 +56,24 @@ impl Db {
             sql!("ALTER TABLE {table} ALTER CONSTRAINT {key} {timing}").run(tx).await?;
         }
         sql!("SET CONSTRAINTS ALL DEFERRED").run(tx).await.map(drop)
+    }
+
+    /// Has PostgreSQL measure the tables that have doubled since it last did. By itself it waits up
+    /// to a minute, and meanwhile keeps plans that read all of a table because it was small.
+    pub async fn notice_growth(&self) -> Result<()> {
+        if self.engine == Engine::Sqlite {
+            return Ok(());
+        }
+        // The grams take seconds to measure, and their one query has a fixed plan.
+        let grown = sql!(
+            "SELECT quote_ident(relname) FROM pg_class
+             WHERE relkind = 'r' AND relnamespace = to_regnamespace(current_schema())
+                 AND relname <> 'search_grams' AND pg_relation_size(oid) / 8192 > 2 * relpages + 4"
+        );
+        for table in grown.all::<String>(&mut self.reader()).await? {
+            sql!("ANALYZE (SKIP_LOCKED) {table}").run(&mut self.writer()).await?;
+        }
+        Ok(())
     }
 
     pub(super) fn migrator(&self) -> Migrator {
