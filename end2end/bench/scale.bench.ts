@@ -61,6 +61,7 @@ async function compare({ label, usual, fill }: Dimension, sites: Site[]): Promis
   for (const [index, { name, through, on }] of small.entries()) {
     const pair = [small[index], large[index]];
     const [before, after] = await medians(pair);
+    await Promise.all(pair.map(async ({ settle }) => settle?.()));
     const peaks = pair.flatMap(({ peakMiB }) => peakMiB?.toFixed(0) ?? []);
     results.push({
       badness: after / before / TARGETS[on],

@@ -4,8 +4,8 @@
 import { parseArgs } from "node:util";
 import { Random } from "../support/random.ts";
 import { type Subject, hocuspocus, knotwork } from "./sync/subjects.ts";
-import { type Figure, WORKLOADS, type Workload } from "./sync/workloads.ts";
-import { printTable } from "./table.ts";
+import { type Figure, TURNS, WORKLOADS, type Workload } from "./sync/workloads.ts";
+import { percentile, printTable } from "./table.ts";
 
 const { values: flags } = parseArgs({
   strict: false,
@@ -19,23 +19,36 @@ const { values: flags } = parseArgs({
 const rows: string[][] = [];
 for (const name of String(flags.only).split(",")) {
   console.error(`Running ${name}`);
-  const ours = await measure(knotwork, WORKLOADS[name]);
-  const theirs = await measure(hocuspocus, WORKLOADS[name]);
-  ours.forEach((figure, index) => {
-    const other = theirs[index];
+  const [ours, theirs]: Figure[][][] = [[], []];
+  for (let turn = 0; turn < (TURNS[name] ?? 1); turn++) {
+    const seed = Number(flags.seed) * 100 + turn;
+    ours.push(await measure(knotwork, WORKLOADS[name], seed));
+    theirs.push(await measure(hocuspocus, WORKLOADS[name], seed));
+  }
+  medians(ours).forEach((figure, index) => {
+    const other = medians(theirs)[index];
     const ratio = other.value > 0 ? (figure.value / other.value).toFixed(2) : "";
     rows.push([figure.label, format(figure), format(other), ratio]);
   });
 }
 printTable([`Sync, seed ${flags.seed}`, "Knotwork", "Hocuspocus", "Ratio"], rows);
 
-async function measure(launch: () => Promise<Subject>, workload: Workload): Promise<Figure[]> {
+async function measure(
+  launch: () => Promise<Subject>,
+  workload: Workload,
+  seed: number,
+): Promise<Figure[]> {
   const subject = await launch();
   try {
-    return await workload(subject, new Random(Number(flags.seed)), Number(flags.seconds));
+    return await workload(subject, new Random(seed), Number(flags.seconds));
   } finally {
     await subject.remove();
   }
+}
+
+function medians(turns: Figure[][]): Figure[] {
+  const values = (index: number): number[] => turns.map((figures) => figures[index].value);
+  return turns[0].map((figure, index) => ({ ...figure, value: percentile(values(index), 50) }));
 }
 
 function format({ value, unit }: Figure): string {

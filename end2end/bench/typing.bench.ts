@@ -37,7 +37,13 @@ interface Workload {
   text: string;
   /** What `measure` puts there. */
   added: string;
-  measure(page: Page): Promise<number>;
+  measure(page: Page): Promise<Time>;
+}
+
+/** In milliseconds. Outside scripts, the browser takes input, styles, lays out and paints. */
+interface Time {
+  all: number;
+  inScripts: number;
 }
 
 function typing(name: string, pieces: string[], share: number, target: number): Workload {
@@ -56,7 +62,8 @@ function typing(name: string, pieces: string[], share: number, target: number): 
           await Promise.all([page.keyboard.press(key), sleep(KEY_INTERVAL_MS)]);
       };
       await type(WARM_UP);
-      return (await busyMilliseconds(page, () => type(TYPED))) / TYPED.length;
+      const { all, inScripts } = await busyTime(page, () => type(TYPED));
+      return { all: all / TYPED.length, inScripts: inScripts / TYPED.length };
     },
   };
 }
@@ -75,7 +82,7 @@ function pasting(name: string, pieces: string[]): Workload {
         clipboardData.setData("text/plain", text);
         return new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
       }, added);
-      return busyMilliseconds(page, async () => {
+      return busyTime(page, async () => {
         await paste.evaluate(
           (event) => void setTimeout(() => document.activeElement!.dispatchEvent(event)),
         );
@@ -85,23 +92,26 @@ function pasting(name: string, pieces: string[]): Workload {
   };
 }
 
-async function busyMilliseconds(page: Page, work: () => Promise<void>): Promise<number> {
+async function busyTime(page: Page, work: () => Promise<void>): Promise<Time> {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const busySeconds = async (): Promise<number> => {
+  const soFar = async (): Promise<Time> => {
     const { metrics } = await devtools.send("Performance.getMetrics");
-    return metrics.find(({ name }) => name === "TaskDuration")!.value;
+    const ms = (wanted: string): number =>
+      metrics.find(({ name }) => name === wanted)!.value * 1000;
+    return { all: ms("TaskDuration"), inScripts: ms("ScriptDuration") };
   };
-  const before = await busySeconds();
+  const before = await soFar();
   await work();
-  return ((await busySeconds()) - before) * 1000;
+  const after = await soFar();
+  return { all: after.all - before.all, inScripts: after.inScripts - before.inScripts };
 }
 
 function outcome({ text, added }: Workload): string {
   return text.replace(LANDMARK, LANDMARK + added);
 }
 
-async function measureOurs(workload: Workload): Promise<number> {
+async function measureOurs(workload: Workload): Promise<Time> {
   const id = await noteWith(admin, workload.text);
   const page = await browser.newPage({ baseURL: admin.site });
   await signIn(page.context(), admin);
@@ -118,7 +128,7 @@ async function measureOurs(workload: Workload): Promise<number> {
   return time;
 }
 
-async function measureCodeMirror(workload: Workload): Promise<number> {
+async function measureCodeMirror(workload: Workload): Promise<Time> {
   const page = await browser.newPage();
   await page.setContent(CODEMIRROR_PAGE);
   await page.addScriptTag({ content: CODEMIRROR_SCRIPT });
@@ -160,17 +170,24 @@ try {
   await admin.raiseRateLimits();
   const rows: string[][] = [];
   for (const workload of workloads.filter(({ name }) => new RegExp(String(only), "i").test(name))) {
-    const [ours, theirs]: number[][] = [[], []];
+    const [ours, theirs]: Time[][] = [[], []];
     for (let round = 0; round < workload.rounds; round++) {
       ours.push(await measureOurs(workload));
       theirs.push(await measureCodeMirror(workload));
     }
-    rows.push([
-      workload.name,
-      ...compare(percentile(ours, 50), percentile(theirs, 50), workload.target),
-    ]);
+    const [own, other] = [ours, theirs].map((times) =>
+      percentile(
+        times.map(({ all }) => all),
+        50,
+      ),
+    );
+    const outside = percentile(
+      ours.map(({ all, inScripts }) => all - inScripts),
+      50,
+    );
+    rows.push([workload.name, ...compare(own, other, workload.target), outside.toFixed(2)]);
   }
-  printTable(["Main-thread ms", ...COMPARISON], rows);
+  printTable(["Main-thread ms", ...COMPARISON, "Outside scripts"], rows);
 } finally {
   await browser.close();
   await server.remove();

@@ -1,7 +1,7 @@
 // The time that work takes, and what a process has used, from /proc.
 
 import type { PromiseWithChild } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ServerProcess } from "../support/process.ts";
@@ -16,6 +16,19 @@ export async function cpuMsDuring(
   const before = cpuMs(server);
   await work();
   return cpuMs(server) - before;
+}
+
+/** As `cpuMsDuring`, for work that lasts only a few ticks, and in which no thread ends. */
+export async function exactCpuMsDuring(
+  server: ServerProcess,
+  work: () => Promise<void>,
+): Promise<number> {
+  const threads = `/proc/${server.pid}/task`;
+  const ran = (id: string): number => parseInt(readFileSync(`${threads}/${id}/schedstat`, "utf8"));
+  const nanoseconds = (): number => readdirSync(threads).reduce((sum, id) => sum + ran(id), 0);
+  const before = nanoseconds();
+  await work();
+  return (nanoseconds() - before) / 1e6;
 }
 
 /** Notes are indexed once they have been quiet for a while, and the server is idle after that. */

@@ -11,6 +11,7 @@ use yrs::{ClientID, ID, IdSet, StateVector};
 use crate::TEXT_ROOT;
 use crate::pieces::{HAS_LEFT, HAS_RIGHT, Piece, Pieces, STRING};
 use crate::protocol::{Malformed, Reader};
+use crate::reading::units;
 
 /// An update that applies whole to the document that inspected it.
 pub struct Incoming<'a> {
@@ -104,6 +105,8 @@ pub(crate) fn inspect<'a>(bytes: &'a [u8], known: &StateVector) -> Result<Incomi
 
 const DELETED: u8 = 1;
 const SKIP: u8 = 10;
+/// Sought one at a time, which goes by words and is several times quicker.
+const UNKEPT: [char; 3] = ['\r', '\0', '\u{feff}'];
 
 /// Reads one author's pieces, and returns what of them is not `known`.
 fn read_run(
@@ -135,7 +138,7 @@ fn read_run(
             return Err(BadUpdate::NotText);
         }
         let (text, length) = match kind {
-            STRING => reader.string().map(|text| (text, text.encode_utf16().count() as u32))?,
+            STRING => reader.string().map(|text| (text, units(text)))?,
             _ => ("", reader.number()?),
         };
         let [left, right] = neighbours;
@@ -144,7 +147,7 @@ fn read_run(
         if piece.end > known {
             incoming.new_bytes += reader.position() - position;
             incoming.adds_text |= !text.is_empty();
-            incoming.needs_normalizing |= text.contains(['\r', '\0', '\u{feff}']);
+            incoming.needs_normalizing |= UNKEPT.iter().any(|&unkept| text.contains(unkept));
             pieces.push_back(piece.rest(client, known));
         }
     }

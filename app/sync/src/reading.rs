@@ -82,11 +82,14 @@ impl CharId {
         StickyIndex::from_id(self.into(), Assoc::After)
     }
 
-    /// Yjs counts UTF-16 units.
     fn after(self, text: &str) -> Self {
-        let units = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
-        Self { clock: self.clock + units as u32, ..self }
+        Self { clock: self.clock + units(text), ..self }
     }
+}
+
+/// Yjs counts UTF-16 units.
+pub(crate) fn units(text: &str) -> u32 {
+    (if text.is_ascii() { text.len() } else { text.encode_utf16().count() }) as u32
 }
 
 impl From<CharId> for ID {

@@ -46,12 +46,14 @@ async function files(site: Site, size: number): Promise<Operation[]> {
     "--database-url",
     `sqlite:${folder}/new.db`,
   ];
+  const importing = site.command(...(await linkedNotes(site, size)));
+  importing.settle = () => untilIdle(site.server);
   return [
-    site.command(...(await linkedNotes(site, size))),
+    importing,
     site.command("export", "--user", email, join(folder, "notes.zip")),
     site.command("backup", join(folder, "site.zip")),
     site.command("restore", join(folder, "site.zip"), ...elsewhere),
-    { ...whole(site.rest("export", "GET", "/api/export")), rounds: 1 },
+    whole(site.rest("export", "GET", "/api/export")),
   ];
 }
 

@@ -25,6 +25,8 @@ export interface Operation {
   on: "part" | "whole";
   run: (round: number) => Promise<unknown>;
   rounds?: number;
+  /** Waits, untimed, for the work that it leaves to the server. */
+  settle?: () => Promise<void>;
   peakMiB?: number;
 }
 

@@ -5,7 +5,7 @@ import type { Random } from "../../support/random.ts";
 import { KEYS_PER_SECOND, Room, prose } from "./room.ts";
 import type { OpenNote, Subject } from "./subjects.ts";
 import { percentile } from "../table.ts";
-import { cpuMsDuring, residentMiB } from "../usage.ts";
+import { cpuMsDuring, exactCpuMsDuring, residentMiB } from "../usage.ts";
 
 export interface Figure {
   label: string;
@@ -28,6 +28,9 @@ export const WORKLOADS: Record<string, Workload> = {
   open,
   crash,
 };
+
+/** The machine's speed drifts, so in these the servers take several turns each. */
+export const TURNS: Record<string, number> = { idle: 3, busy: 3, spread: 3 };
 
 async function idle(subject: Subject): Promise<Figure[]> {
   await subject.process.stop();
@@ -84,16 +87,31 @@ async function open(subject: Subject, random: Random): Promise<Figure[]> {
   await writer.saved();
   await sleep(SETTLE_MS);
   writer.close();
-  let cpuMs = 0;
+  const [opening, typing]: number[][] = [[], []];
   for (let restart = 0; restart < restarts; restart++) {
     await subject.process.stop();
     await subject.process.start();
-    cpuMs += await cpuMsDuring(subject.process, async () => {
-      if ((await lengthOf(openNote)) !== pieces * pieceBytes) throw new Error("The note lost text");
-    });
+    let peer = writer;
+    opening.push(
+      await exactCpuMsDuring(subject.process, async () => void (peer = await openNote())),
+    );
+    if (peer.text.length < pieces * pieceBytes) throw new Error("The note lost text");
+    const typeKey = async (): Promise<void> => {
+      peer.append("!");
+      await peer.saved();
+    };
+    typing.push(opening[restart] + (await exactCpuMsDuring(subject.process, typeKey)));
+    peer.close();
   }
   const label = "Open a 1 MB note of 10,000 pieces after a restart: CPU";
-  return [{ label, unit: "ms", value: cpuMs / restarts }];
+  return [
+    { label, unit: "ms", value: percentile(opening, 50) },
+    {
+      label: "The same, and then its first keystroke: CPU",
+      unit: "ms",
+      value: percentile(typing, 50),
+    },
+  ];
 }
 
 async function crash(subject: Subject, random: Random): Promise<Figure[]> {

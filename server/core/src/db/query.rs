@@ -1,5 +1,6 @@
 //! One query text with its parameters, run on either engine.
 
+use futures::TryStreamExt;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::{Any, AnyPool, AssertSqlSafe, Transaction};
 
@@ -102,17 +103,36 @@ impl Query {
         Ok(outcome?.rows_affected())
     }
 
-    pub async fn rows(self, conn: &mut Conn) -> Result<Vec<Row>> {
+    /// Hands over each row as it arrives, since a row takes several times the memory of its values.
+    pub async fn each(
+        self,
+        conn: &mut Conn,
+        take: &mut (dyn FnMut(Row) -> Result<()> + Send),
+    ) -> Result<()> {
         let query = self.finish()?;
-        let rows = match conn {
-            Conn::Pool(pool) => query.fetch_all(&*pool).await,
-            Conn::Transaction(transaction) => query.fetch_all(&mut **transaction).await,
+        let mut rows = match conn {
+            Conn::Pool(pool) => query.fetch(&*pool),
+            Conn::Transaction(transaction) => query.fetch(&mut **transaction),
         };
-        Ok(rows?.into_iter().map(Row).collect())
+        while let Some(row) = rows.try_next().await? {
+            take(Row(row))?;
+        }
+        Ok(())
+    }
+
+    pub async fn rows(self, conn: &mut Conn) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        let mut take = |row| {
+            rows.push(row);
+            Ok(())
+        };
+        self.each(conn, &mut take).await.map(|()| rows)
     }
 
     pub async fn all<T: FromRow>(self, conn: &mut Conn) -> Result<Vec<T>> {
-        self.rows(conn).await?.iter().map(T::from_row).collect()
+        let mut all = Vec::new();
+        self.each(conn, &mut |row| T::from_row(&row).map(|item| all.push(item))).await?;
+        Ok(all)
     }
 
     pub async fn optional<T: FromRow>(self, conn: &mut Conn) -> Result<Option<T>> {
@@ -147,7 +167,7 @@ impl Row {
     }
 }
 
-pub(crate) trait FromRow: Sized {
+pub(crate) trait FromRow: Sized + Send {
     fn from_row(row: &Row) -> Result<Self>;
 }
 

@@ -45,7 +45,7 @@ pub(crate) trait Param: Sync {
     fn value(&self) -> Value;
 }
 
-pub(crate) trait Column: Sized {
+pub(crate) trait Column: Sized + Send {
     fn read(row: &AnyRow, index: usize) -> anyhow::Result<Self>;
 }
 

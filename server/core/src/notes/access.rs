@@ -108,7 +108,9 @@ pub(crate) fn select_from(actor: &Actor, source: impl FnOnce(Query) -> Query) ->
 
 /// Runs a query from `select`, and keeps the notes that the actor may see.
 pub(crate) async fn read(conn: &mut Conn, actor: &Actor, query: Query) -> Result<Vec<Found>> {
-    query.rows(conn).await?.iter().filter_map(|row| found(row, actor).transpose()).collect()
+    let mut notes = Vec::new();
+    query.each(conn, &mut |row| found(&row, actor).map(|found| notes.extend(found))).await?;
+    Ok(notes)
 }
 
 /// Finds notes in the trash too.
