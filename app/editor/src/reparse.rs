@@ -230,6 +230,16 @@ mod tests {
     }
 
     #[test]
+    fn a_row_that_leaves_its_footnote_ends_the_table() {
+        let mut document = Document::new("[^a]: x\n\n    |a|\n    |-|\n    |b|\n    |c|");
+        let start = document.text.line_start(4);
+        document.apply(&Change::replace(start..start + 1, ""));
+        let expected = syntax::parse(&document.text.to_string(), true, "");
+        assert_eq!(expected[4].kind, LineKind::Text);
+        assert_eq!(Vec::from_iter(document.rough_lines(0).cloned()), expected);
+    }
+
+    #[test]
     fn a_keystroke_reparses_only_its_neighbourhood() {
         let sections = "# Title\n\nProse with a [link][a].\n\n|a|b|\n|-|-|\n|c|d|\n\n".repeat(100);
         let list = "- item\n".repeat(500);

@@ -10,6 +10,7 @@ use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use knotwork_core::live::Wire;
 use parking_lot::Mutex;
+use socket2::SockRef;
 use tokio::io::{AsyncWrite, Join, join};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
@@ -88,7 +89,9 @@ impl Writer {
     fn write(&self, stuck: &mut BytesMut, bytes: &[u8]) {
         let may_write = stuck.is_empty() && !bytes.is_empty();
         // After a failure the bytes are stuck, and `drain` meets the failure again.
-        let written = if may_write { self.stream.try_write(bytes).unwrap_or(0) } else { 0 };
+        // `try_write` would first look up the socket's readiness, which is a cache miss for each.
+        let send = || SockRef::from(self.stream.as_ref()).send(bytes).unwrap_or(0);
+        let written = if may_write { send() } else { 0 };
         if written < bytes.len() {
             stuck.extend_from_slice(&bytes[written..]);
             self.got_stuck.notify_one();

@@ -16,6 +16,7 @@ pub fn start(core: &Core) {
     repeat(core, SECOND / 2, |core| async move {
         log_failure("following the command line", accounts::resets::notice_rescues(&core).await);
     });
+    repeat(core, 2 * SECOND, |core| async move { live::send_renewals(&core) });
     repeat(core, 2 * SECOND, |core| async move {
         log_failure("indexing notes", search::index_quiet_notes(&core).await);
     });

@@ -19,7 +19,6 @@ on_both_engines!(
     line_ends_from_any_client_become_lf,
     two_processes_share_one_log,
     a_note_that_was_only_read_takes_every_kind_of_edit,
-    keys_that_arrive_together_reach_a_crowd_in_one_write,
     a_renewed_presence_waits_for_the_next_write,
 );
 
@@ -311,21 +310,6 @@ impl live::Wire for Writes {
     }
 }
 
-async fn keys_that_arrive_together_reach_a_crowd_in_one_write(site: Site) {
-    let (_, mut own, mut theirs) = pair(&site, "editor").await;
-    let mut readers = Vec::new();
-    while readers.len() < 8 {
-        readers.push(Tab::open(&site, &site.admin, &own.note).await);
-    }
-    let writes = Writes::to(&readers[0]);
-    own.edit(0..0, "a");
-    theirs.edit(5..5, "b");
-    tokio::join!(own.send(), theirs.send());
-    assert_eq!(writes.take(), [2]);
-    readers[1].read().unwrap();
-    assert_eq!(readers[1].text(), "astartb");
-}
-
 async fn a_renewed_presence_waits_for_the_next_write(site: Site) {
     let (_, mut own, theirs) = pair(&site, "editor").await;
     let writes = Writes::to(&theirs);
@@ -333,8 +317,10 @@ async fn a_renewed_presence_waits_for_the_next_write(site: Site) {
     own.edit(0..0, "a");
     own.sync().await;
     assert_eq!(writes.take(), [2]);
+    let echoes = Writes::to(&own);
     own.client.announce();
     own.send().await;
-    site.pass(SECOND).await;
+    assert_eq!([echoes.take(), writes.take()], [vec![1], vec![]]);
+    live::send_renewals(&site.core);
     assert_eq!(writes.take(), [1]);
 }

@@ -12,9 +12,9 @@ use knotwork_model::permissions::Role;
 use knotwork_model::time::MINUTE;
 use knotwork_sync::{Message, NOTE_SCHEMA_VERSION, reason};
 
-use super::Outbox;
 use super::room::Room;
 use super::state::Seat;
+use super::{Outbox, rooms};
 use crate::accounts::sessions;
 use crate::cluster::Notice;
 use crate::notes::access;
@@ -116,10 +116,7 @@ pub(super) async fn enter(
             return Err(Denial::ServerFull);
         }
     }
-    let room = core.rooms.room(core, note);
-    let mut state = room.state.lock().await;
-    room.load(core, &mut state).await?;
-    state.used_at = core.now();
+    let (room, mut state) = rooms::open_packed(core, note).await?;
     if state.seats.is_empty() {
         seated_bytes.fetch_add(state.size(), Ordering::Relaxed);
     }
@@ -129,7 +126,7 @@ pub(super) async fn enter(
         address: address.to_owned(),
         has_usual_address: address == note.to_string(),
         outbox: outbox.clone(),
-        actor,
+        actor: actor.into(),
         editable,
         synced: false,
         deferred: 0,
@@ -192,7 +189,7 @@ async fn recheck_room(core: &Core, room: &Room, is_affected: impl Fn(&Seat) -> b
             let Some(seat) = state.seat(id) else { continue };
             match &verdict {
                 Ok(pass) => {
-                    seat.actor = pass.actor.clone();
+                    *seat.actor = pass.actor.clone();
                     if std::mem::replace(&mut seat.editable, pass.editable) != pass.editable {
                         seat.send(Message::Granted { editable: pass.editable });
                     }

@@ -57,7 +57,7 @@ impl Connection {
     pub async fn receive(&mut self, bytes: &[u8]) -> Result<(), Hangup> {
         match bytes {
             PING => {
-                self.outbox.push(PONG);
+                self.outbox.push(&PONG.into());
                 return Ok(());
             }
             PONG => return Ok(()),
@@ -118,7 +118,7 @@ impl Connection {
         let entry = match admission::enter(&self.core, address, token, &self.outbox).await {
             Ok((room, seat)) => Address::Seated(room, seat),
             Err(denial) => {
-                self.outbox.push(Message::Denied(denial.on_entry()).encode(address));
+                self.outbox.push(&Message::Denied(denial.on_entry()).encode(address).into());
                 Address::Closed
             }
         };

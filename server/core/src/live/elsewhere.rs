@@ -5,6 +5,7 @@ use knotwork_model::error::Code;
 use knotwork_model::id::NoteId;
 use knotwork_sync::Message;
 
+use super::Outbox;
 use super::state::State;
 use crate::cluster::Notice;
 use crate::{Core, Result};
@@ -70,13 +71,13 @@ pub(crate) async fn forget_the_silent(core: &Core) {
 impl State {
     /// Relays a change of presence to the seats here, and to the other servers.
     pub(super) fn show(&self, update: &[u8]) {
-        self.show_soon(update);
-        self.flush();
+        self.relay(Message::Awareness(update));
+        self.show_elsewhere(update);
     }
 
     /// Everyone renews their state to everyone, so a write for each would grow as their square.
     pub(super) fn show_soon(&self, update: &[u8]) {
-        self.hold(Message::Awareness(update), None);
+        self.deliver(Message::Awareness(update), None, Outbox::hold);
         self.show_elsewhere(update);
     }
 

@@ -5,13 +5,13 @@ use bytes::Bytes;
 use knotwork_model::error::Code;
 use knotwork_sync::{Malformed, Message, NoteDoc};
 
-use super::log;
 use super::room::Room;
 use super::state::State;
+use super::{Outbox, log};
 use crate::{Core, Error, Result};
 
 impl Room {
-    /// Enough to seat someone. The document may be left packed.
+    /// Reads the note unless the room has it. The document may be left packed.
     ///
     /// What another server has just acknowledged must be read here, before its notice arrives.
     pub async fn load(&self, core: &Core, state: &mut State) -> Result<()> {
@@ -19,12 +19,6 @@ impl Room {
             self.read_log(core, state).await?;
         }
         Ok(())
-    }
-
-    /// Enough to read the document.
-    pub async fn make_current(&self, core: &Core, state: &mut State) -> Result<()> {
-        self.load(core, state).await?;
-        self.unpack(core, state).await
     }
 
     /// Applies whatever storage holds that the document does not.
@@ -53,7 +47,9 @@ impl Room {
             [] if state.loaded => {}
             updates if state.loaded => {
                 self.unpack(core, state).await?;
-                updates.iter().for_each(|update| state.hold(Message::Update(update), None));
+                updates
+                    .iter()
+                    .for_each(|update| state.deliver(Message::Update(update), None, Outbox::hold));
                 state.flush();
                 let restored = state.doc.restore(updates.iter().map(Bytes::as_ref));
                 restored.map_err(|error| self.unreadable(error))?;

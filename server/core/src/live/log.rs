@@ -30,7 +30,8 @@ impl Entry {
 pub(super) fn merged(entries: &[Entry]) -> Vec<Entry> {
     // Merging takes time that grows faster than the number of updates.
     const LONGEST_RUN: usize = 32;
-    let is_keystroke = |entry: &Entry| entry.update.len() <= 256;
+    const KEYSTROKE_BYTES: usize = 256;
+    let is_keystroke = |entry: &Entry| entry.update.len() <= KEYSTROKE_BYTES;
     let runs = entries.chunk_by(|a, b| a.author == b.author && is_keystroke(a) && is_keystroke(b));
     let mut rows = Vec::new();
     for run in runs.flat_map(|run| run.chunks(LONGEST_RUN)) {
@@ -43,10 +44,6 @@ pub(super) fn merged(entries: &[Entry]) -> Vec<Entry> {
         }
     }
     rows
-}
-
-fn count(entries: &[Entry]) -> i64 {
-    entries.iter().map(|entry| entry.count).sum()
 }
 
 /// What storage holds after some point in the log.
@@ -145,6 +142,10 @@ pub(super) async fn compact(tx: &mut Conn, note: NoteId, seq: i64, state: Vec<u8
     snapshot.run(tx).await?;
     sql!("DELETE FROM updates WHERE note_id = $1 AND seq <= $2", note, seq).run(tx).await?;
     Ok(true)
+}
+
+fn count(entries: &[Entry]) -> i64 {
+    entries.iter().map(|entry| entry.count).sum()
 }
 
 /// Splits rows into a few fixed counts, since a statement of a new length must be parsed afresh,

@@ -25,7 +25,7 @@ pub(crate) use commit::commit_continuously;
 pub use connection::{Connection, Hangup};
 pub(crate) use derive::derive_leftovers;
 pub use outbox::{Outbox, Wire};
-pub use rooms::{Load, load, tend};
+pub use rooms::{Load, load, send_renewals, tend};
 pub(crate) use rooms::{
     Rooms, announce_links, announce_links_here, derive_overdue, peek, read, settle, settle_notes,
     text,

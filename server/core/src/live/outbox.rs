@@ -1,7 +1,7 @@
 //! The frames that wait to be written to one socket.
 
-use std::mem;
 use std::sync::Arc;
+use std::{mem, slice};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -46,18 +46,25 @@ impl Outbox {
         self.0.queue.lock().wire = Some(wire);
     }
 
-    pub(super) fn push(&self, frame: impl Into<Bytes>) {
-        self.hold(frame);
-        self.flush();
+    pub(super) fn push(&self, frame: &Bytes) {
+        let queue = self.0.queue.lock();
+        let is_sent = queue.frames.is_empty()
+            && queue.hangup.is_none()
+            && queue.wire.as_ref().is_some_and(|wire| wire.offer(slice::from_ref(frame)));
+        drop(queue);
+        if !is_sent {
+            self.hold(frame);
+            self.flush();
+        }
     }
 
-    /// The frame waits for the next `flush`, and shares a write with those around it.
-    pub(super) fn hold(&self, frame: impl Into<Bytes>) {
-        let (frame, mut queue) = (frame.into(), self.0.queue.lock());
+    /// The frame waits for the next `push` or `flush`, and shares its write.
+    pub(super) fn hold(&self, frame: &Bytes) {
+        let mut queue = self.0.queue.lock();
         if queue.hangup.is_none() {
             queue.bytes += frame.len() + size_of::<Bytes>();
             queue.largest = queue.largest.max(frame.len());
-            queue.frames.push(frame);
+            queue.frames.push(frame.clone());
         }
     }
 

@@ -9,6 +9,7 @@ use knotwork_model::limits::Limit;
 use knotwork_sync::{BadUpdate, Incoming, Message, reason};
 use tokio::sync::Mutex;
 
+use super::Outbox;
 use super::log::Entry;
 use super::state::State;
 use crate::Core;
@@ -16,9 +17,6 @@ use crate::versions::automatic::MIN_RESCUED_BYTES;
 
 /// How many messages may wait for a disk that is not keeping up.
 const MAX_BACKLOG: usize = 10_000;
-/// With this many seats to write to, updates that have already arrived are read first, so that
-/// they share the writes.
-const CROWD: usize = 8;
 
 pub(super) struct Room {
     pub id: NoteId,
@@ -49,21 +47,12 @@ impl Room {
             tracing::error!(%error, "cannot open a note");
             state.drop_seat(seat);
         }
-        let pending_before = state.pending.len();
         if let Err(reason) = handle(core, &mut state, seat, message) {
             state.unseat(seat, Some(reason));
         }
         if !state.pending.is_empty() && !state.queued {
             state.queued = true;
             core.rooms.enqueue(self.clone());
-        }
-        if state.pending.len() > pending_before {
-            if state.seats.len() >= CROWD {
-                drop(state);
-                tokio::task::yield_now().await;
-                state = self.state.lock().await;
-            }
-            state.flush();
         }
         state.seat(seat).is_some()
     }
@@ -116,7 +105,11 @@ fn handle(core: &Core, state: &mut State, id: u64, message: Message) -> Result<(
         Message::Awareness(update) => {
             let accepted = state.roster.announce(id, &seat.identity(), update);
             match accepted.or(Err(reason::BAD_MESSAGE))? {
-                Some(accepted) if accepted.is_renewal => state.show_soon(&accepted.update),
+                Some(accepted) if accepted.is_renewal => {
+                    state.show_soon(&accepted.update);
+                    // Its own echo tells a tab that the link is alive.
+                    seat.outbox.flush();
+                }
                 Some(accepted) => state.show(&accepted.update),
                 None => {}
             }
@@ -130,7 +123,7 @@ fn handle(core: &Core, state: &mut State, id: u64, message: Message) -> Result<(
     Ok(())
 }
 
-/// Applies an update, and leaves it for the next flush and the next commit.
+/// Applies an update, relays it at once, and leaves it for the next commit.
 fn accept(
     core: &Core,
     state: &mut State,
@@ -147,7 +140,7 @@ fn accept(
     }
     core.record_activity(author);
     // A UTF-16 unit is three bytes at most, so this rules out ordinary typing without the text.
-    let length = state.doc.rough_bytes();
+    let length = if incoming.deleted_units > 0 { state.doc.rough_bytes() } else { 0 };
     let may_halve = length >= MIN_RESCUED_BYTES && incoming.deleted_units * 3 > length / 2;
     let before = (may_halve && state.rescued.is_none()).then(|| state.doc.text());
     let Ok(applied) = state.doc.apply(&incoming) else {
@@ -159,7 +152,7 @@ fn accept(
         state.rescued = before;
     }
     let record = |state: &mut State, update: Vec<u8>, except| {
-        state.hold(Message::Update(&update), except);
+        state.deliver(Message::Update(&update), except, Outbox::push);
         state.grow(update.len());
         state.typed_at = core.now();
         state.pending.push(Entry::new(update, author, state.typed_at));

@@ -23,7 +23,7 @@ use crate::{Core, Result};
 const DERIVE_AFTER: Duration = Duration::from_millis(1500);
 /// While nobody asks, deriving waits for a pause in the typing, but not for ever.
 const PAUSE: Duration = Duration::from_secs(1);
-const DERIVE_WITHOUT_PAUSE_AFTER: Duration = Duration::from_secs(10);
+const DERIVE_WITHOUT_PAUSE_AFTER: Duration = Duration::from_secs(30);
 const EVICT_AFTER: Duration = Duration::from_secs(30);
 const COMPACT_AFTER_ENTRIES: i64 = 1000;
 
@@ -70,11 +70,21 @@ impl Rooms {
     }
 }
 
-/// The note's room with its document loaded. A room stays in memory while anyone holds it.
+/// The note's room with its document built. A room stays in memory while anyone holds it.
 pub(super) async fn open(core: &Core, id: NoteId) -> Result<(Arc<Room>, OwnedMutexGuard<State>)> {
+    let (room, mut state) = open_packed(core, id).await?;
+    room.unpack(core, &mut state).await?;
+    Ok((room, state))
+}
+
+/// As `open`, but the document may be left packed, which is enough to seat someone.
+pub(super) async fn open_packed(
+    core: &Core,
+    id: NoteId,
+) -> Result<(Arc<Room>, OwnedMutexGuard<State>)> {
     let room = core.rooms.room(core, id);
     let mut state = room.state.clone().lock_owned().await;
-    room.make_current(core, &mut state).await?;
+    room.load(core, &mut state).await?;
     state.used_at = core.now();
     Ok((room, state))
 }
@@ -93,7 +103,8 @@ pub(crate) async fn text(core: &Core, id: NoteId) -> Result<String> {
 pub(crate) async fn peek(core: &Core, id: NoteId) -> Result<(String, i64)> {
     let room = core.rooms.find(id).unwrap_or_else(|| Arc::new(Room::new(core, id)));
     let mut state = room.state.lock().await;
-    room.make_current(core, &mut state).await?;
+    room.load(core, &mut state).await?;
+    room.unpack(core, &mut state).await?;
     Ok((state.text(), state.seq + state.pending.len() as i64))
 }
 
@@ -117,6 +128,14 @@ pub async fn load(core: &Core) -> Load {
     load
 }
 
+/// Sends the renewals of presence that no other write has taken along. It waits for nothing, so
+/// that slow storage cannot make people seem to have left.
+pub fn send_renewals(core: &Core) {
+    for room in core.rooms.all() {
+        room.state.try_lock().iter().for_each(|state| state.flush());
+    }
+}
+
 /// Derives what is due, compacts long logs, and evicts idle notes. One failure stops no other.
 pub async fn tend(core: &Core) -> Result<()> {
     polled::close_idle(core).await;
@@ -133,10 +152,11 @@ pub async fn tend(core: &Core) -> Result<()> {
         seated_bytes += seated;
         total_bytes += state.size();
         state.tend_assistants(now);
-        state.flush();
         state.forget_old_view(now);
-        // A reader on another server cannot ask for it.
-        let is_wanted = now.since(state.typed_at) >= PAUSE || core.cluster.has_company();
+        // A reader on another server cannot ask for it, and rescued text is only in memory.
+        let is_wanted = now.since(state.typed_at) >= PAUSE
+            || core.cluster.has_company()
+            || state.rescued.is_some();
         if state.lag(now) >= if is_wanted { DERIVE_AFTER } else { DERIVE_WITHOUT_PAUSE_AFTER } {
             due.push(room.clone());
         }

@@ -60,7 +60,8 @@ pub(super) struct Seat {
     /// Whether that is the note's id alone, so that one frame serves many seats.
     pub has_usual_address: bool,
     pub outbox: Outbox,
-    pub actor: Actor,
+    /// Boxed, so that a relay reads few cache lines.
+    pub actor: Box<Actor>,
     pub editable: bool,
     /// Whether its first step 2 has come.
     pub synced: bool,
@@ -156,19 +157,17 @@ impl State {
     }
 
     pub fn relay(&self, message: Message) {
-        self.hold(message, None);
-        self.flush();
+        self.deliver(message, None, Outbox::push);
     }
 
-    /// As `relay`, but the message waits for the next write to each seat, or for `flush`.
-    pub fn hold(&self, message: Message, except: Option<u64>) {
-        let encode = |address| Bytes::from(message.encode(address));
+    /// `put` is [`Outbox::push`] or [`Outbox::hold`].
+    pub fn deliver(&self, message: Message, except: Option<u64>, put: fn(&Outbox, &Bytes)) {
         let mut shared = None;
         for seat in self.seats.iter().filter(|seat| Some(seat.id) != except) {
-            seat.outbox.hold(match seat.has_usual_address {
-                true => shared.get_or_insert_with(|| encode(&seat.address)).clone(),
-                false => encode(&seat.address),
-            });
+            match seat.has_usual_address {
+                true => put(&seat.outbox, shared.get_or_insert_with(|| seat.frame(message))),
+                false => put(&seat.outbox, &seat.frame(message)),
+            }
         }
     }
 
@@ -239,8 +238,8 @@ impl State {
             let own = self.statuses.range(..count).filter(|status| status.seat == seat.id);
             let mut own = own.peekable();
             if own.peek().is_some() {
-                let frame = |stored| Message::Status { stored }.encode(&seat.address);
-                own.for_each(|status| seat.outbox.hold(frame(status.stored)));
+                let frame = |stored| seat.frame(Message::Status { stored });
+                own.for_each(|status| seat.outbox.hold(&frame(status.stored)));
                 seat.outbox.flush();
             }
         }
@@ -250,7 +249,11 @@ impl State {
 
 impl Seat {
     pub fn send(&self, message: Message) {
-        self.outbox.push(message.encode(&self.address));
+        self.outbox.push(&self.frame(message));
+    }
+
+    fn frame(&self, message: Message) -> Bytes {
+        message.encode(&self.address).into()
     }
 
     pub fn identity(&self) -> Identity {

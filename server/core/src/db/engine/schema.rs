@@ -50,7 +50,7 @@ impl Db {
         let timing = if is_deferred { "DEFERRABLE" } else { "NOT DEFERRABLE" };
         let keys = sql!(
             "SELECT CAST(CAST(conrelid AS regclass) AS TEXT), quote_ident(conname) FROM pg_constraint
-             WHERE contype = 'f' AND connamespace = to_regnamespace(current_schema())"
+             WHERE contype = 'f' AND connamespace = to_regnamespace(quote_ident(current_schema()))"
         );
         for (table, key) in keys.all::<(String, String)>(tx).await? {
             sql!("ALTER TABLE {table} ALTER CONSTRAINT {key} {timing}").run(tx).await?;
@@ -67,8 +67,9 @@ impl Db {
         // The grams take seconds to measure, and their one query has a fixed plan.
         let grown = sql!(
             "SELECT quote_ident(relname) FROM pg_class
-             WHERE relkind = 'r' AND relnamespace = to_regnamespace(current_schema())
-                 AND relname <> 'search_grams' AND pg_relation_size(oid) / 8192 > 2 * relpages + 4"
+             WHERE relkind = 'r' AND relnamespace = to_regnamespace(quote_ident(current_schema()))
+                 AND pg_has_role(relowner, 'USAGE') AND relname <> 'search_grams'
+                 AND pg_relation_size(oid) / 8192 > 2 * relpages + 4"
         );
         for table in grown.all::<String>(&mut self.reader()).await? {
             sql!("ANALYZE (SKIP_LOCKED) {table}").run(&mut self.writer()).await?;
