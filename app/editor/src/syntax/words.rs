@@ -11,7 +11,10 @@ pub fn count_words(line: &str) -> u32 {
     // The byte that ends the markup being passed over, and the count at its start.
     let mut markup = None;
     // By bytes, since decoding every character takes several times as long.
-    for (at, &byte) in bytes.iter().enumerate() {
+    let mut next = 0;
+    while next < bytes.len() {
+        let (at, byte) = (next, bytes[next]);
+        next += 1;
         let is_letter = match byte {
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' => true,
             b' ' | b'\t'..=b'\r' | b'|' => false,
@@ -26,8 +29,13 @@ pub fn count_words(line: &str) -> u32 {
                 continue;
             }
             ..0xc0 => continue,
+            // The first of three bytes from U+4000 to U+9FFF, where most ideographs are.
+            0xe4..=0xe9 => {
+                (words, next) = (words + 1, next + 2);
+                false
+            }
             _ => match line[at..].chars().next().unwrap_or_default() {
-                '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' => {
+                '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{3fff}' => {
                     words += 1;
                     false
                 }
