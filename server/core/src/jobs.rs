@@ -20,9 +20,7 @@ pub fn start(core: &Core) {
     repeat(core, 2 * SECOND, |core| async move {
         log_failure("indexing notes", search::index_quiet_notes(&core).await);
     });
-    repeat(core, 5 * SECOND, |core| async move {
-        log_failure("measuring tables", core.db.notice_growth().await);
-    });
+    repeat(core, 5 * SECOND, |core| async move { measure_tables(&core).await });
     repeat(core, 30 * SECOND, |core| async move { run_frequent(&core).await });
     repeat(core, HOUR, |core| async move { run_hourly(&core).await });
     if core.cluster.is_possible() {
@@ -42,6 +40,10 @@ fn keep_in_step(core: &Core) {
             log_failure("following the other servers", cluster::look_again(&core).await);
         }
     });
+}
+
+pub async fn measure_tables(core: &Core) {
+    log_failure("measuring tables", core.db.notice_growth().await);
 }
 
 pub async fn run_frequent(core: &Core) {

@@ -17,6 +17,7 @@ mod links;
 mod live;
 mod notes;
 mod permissions;
+mod planning;
 mod public;
 mod races;
 mod rules;

@@ -27,7 +27,7 @@ use self::plan::Plan;
 pub use self::progress::latest;
 use self::run::Run;
 use crate::error::ensure;
-use crate::jobs::log_failure;
+use crate::jobs::{log_failure, measure_tables};
 use crate::notes::create::PlaceRequest;
 use crate::workers::on_own_thread;
 use crate::{Actor, Core, Error, Result, folders, groups};
@@ -137,7 +137,7 @@ impl Job {
             let Import { total, done, notes, attachments, .. } = *shared.lock();
             let so_far = Import { total, done, notes, attachments, ..Import::default() };
             log_failure("reporting an import", progress::store(&core, person, &so_far).await);
-            log_failure("measuring tables", core.db.notice_growth().await);
+            measure_tables(&core).await;
         };
         drop(_alive);
         let mut report = std::mem::take(&mut *shared.lock());
