@@ -95,7 +95,7 @@ async function open(subject: Subject, random: Random): Promise<Figure[]> {
     opening.push(
       await exactCpuMsDuring(subject.process, async () => void (peer = await openNote())),
     );
-    if (peer.text.length < pieces * pieceBytes) throw new Error("The note lost text");
+    if (peer.text.length !== pieces * pieceBytes + restart) throw new Error("The note lost text");
     const typeKey = async (): Promise<void> => {
       peer.append("!");
       await peer.saved();
