@@ -230,6 +230,15 @@ mod tests {
     }
 
     #[test]
+    fn a_row_is_reparsed_alone_with_or_without_a_leading_pipe() {
+        for row in ["|c|d|\n", "c | d\n"] {
+            let document = Document::new(&format!("a | b\n-|-\n{}", row.repeat(100)));
+            let rows = document.reparse_rows(&(50..51), &document.slots[50..51]);
+            assert_eq!(rows, Some(vec![document.line(50).clone()]), "{row}");
+        }
+    }
+
+    #[test]
     fn a_row_that_leaves_its_footnote_ends_the_table() {
         let mut document = Document::new("[^a]: x\n\n    |a|\n    |-|\n    |b|\n    |c|");
         let start = document.text.line_start(4);

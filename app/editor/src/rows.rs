@@ -46,7 +46,7 @@ impl Document {
         removed: &[Slot],
     ) -> Option<Vec<Line>> {
         // An indented row may be in a footnote, which an edit to its indent can end.
-        let is_row = |slot: &Slot| slot.looks_like_row && slot.line.get().is_some_and(is_body);
+        let is_row = |slot: &Slot| !slot.is_indented && slot.line.get().is_some_and(is_body);
         removed.iter().all(is_row).then_some(())?;
         let rows = self.parse_rows(edited, removed.first()?.line.get()?);
         rows.iter().all(is_body).then_some(rows)

@@ -82,7 +82,9 @@ impl Text {
     }
 
     pub fn slice(&self, range: Range<usize>) -> String {
-        self.0.byte_slice(range).chunks().collect()
+        let mut slice = String::with_capacity(range.len());
+        slice.extend(self.0.byte_slice(range).chunks());
+        slice
     }
 
     /// Whether `offset` lies in the text and between two characters.

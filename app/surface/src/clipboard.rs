@@ -66,8 +66,8 @@ impl View {
             return;
         }
         let get = |format| data.get_data(format).ok().filter(|value| !value.is_empty());
-        let plain = get("text/plain").or_else(|| get("text/uri-list"));
-        let plain = normalize(&plain.unwrap_or_default()).into_owned();
+        let plain = get("text/plain").or_else(|| get("text/uri-list")).unwrap_or_default();
+        let plain = normalize(&plain);
         // A code editor's HTML is only its colouring.
         let converts = !wants_plain
             && !self.editor.document().is_literal(self.editor.selection().start())
@@ -78,11 +78,16 @@ impl View {
         if !files.is_empty() && (html.is_none() || plain.trim().is_empty()) {
             self.notices.push(Notice::Files(files));
         } else if let Some(html) = html.filter(|_| converts && !is_lone_address(&plain)) {
-            self.notices.push(Notice::Html { html, plain });
+            self.notices.push(Notice::Html { html, plain: plain.into_owned() });
         } else if let Some(table) = converts.then(|| from_tsv(&plain)).flatten() {
             self.run(&Command::PasteMarkdown(table));
-        } else if !plain.is_empty() && self.run(&Command::Paste(plain.clone())) {
-            self.notices.push(Notice::Pasted(plain));
+        } else if !plain.is_empty() {
+            let paste = Command::Paste(plain.into_owned());
+            if self.run(&paste)
+                && let Command::Paste(text) = paste
+            {
+                self.notices.push(Notice::Pasted(text));
+            }
         }
     }
 

@@ -61,9 +61,9 @@ impl View {
         if current == Some(wanted) {
             return;
         }
-        if let (Some(anchor), Some(head), Some(selection)) =
-            (self.point_at(wanted.anchor), self.point_at(wanted.head), dom_selection())
-        {
+        let head = self.point_at(wanted.head);
+        let anchor = if wanted.is_empty() { head.clone() } else { self.point_at(wanted.anchor) };
+        if let (Some(anchor), Some(head), Some(selection)) = (anchor, head, dom_selection()) {
             selection
                 .set_base_and_extent(&anchor.node, anchor.offset, &head.node, head.offset)
                 .ok();

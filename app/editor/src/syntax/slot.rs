@@ -19,6 +19,7 @@ pub struct Slot {
     pub cannot_wait: bool,
     /// After a row of a table, it would be another.
     pub looks_like_row: bool,
+    pub is_indented: bool,
     words: u32,
 }
 
@@ -39,8 +40,15 @@ impl Slot {
                 || marks.as_bytes().windows(4).any(|run| run == b"    ")
                 || may_define && defines(content);
             let looks_like_row = !cannot_wait && line.starts_with('|') && line.trim_end().len() > 1;
-            let words = count_words(line);
-            Self { is_set_apart, cannot_wait, looks_like_row, words, ..Self::default() }
+            let (is_indented, words) = (marks.starts_with([' ', '\t']), count_words(line));
+            Self {
+                is_set_apart,
+                cannot_wait,
+                looks_like_row,
+                is_indented,
+                words,
+                ..Self::default()
+            }
         };
         text.split('\n').map(glance).collect()
     }
