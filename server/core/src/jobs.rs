@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use knotwork_model::time::{HOUR, SECOND};
+use tokio::time::{MissedTickBehavior, interval};
 
 use crate::cluster::{self, Notice};
 use crate::{
@@ -20,7 +21,9 @@ pub fn start(core: &Core) {
     repeat(core, 2 * SECOND, |core| async move {
         log_failure("indexing notes", search::index_quiet_notes(&core).await);
     });
-    repeat(core, 5 * SECOND, |core| async move { measure_tables(&core).await });
+    if core.db.keeps_plans() {
+        repeat(core, 5 * SECOND, |core| async move { measure_tables(&core).await });
+    }
     repeat(core, 30 * SECOND, |core| async move { run_frequent(&core).await });
     repeat(core, HOUR, |core| async move { run_hourly(&core).await });
     if core.cluster.is_possible() {
@@ -76,16 +79,15 @@ pub(crate) fn log_failure(job: &str, outcome: Result<()>) {
 
 fn repeat<F: Future<Output = ()> + Send + 'static>(
     core: &Core,
-    pause: Duration,
+    period: Duration,
     job: fn(Core) -> F,
 ) {
-    let core = core.clone();
+    let (core, mut ticks) = (core.clone(), interval(period));
+    // Jobs stay on one beat, so those that are due together share a wake-up.
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
     core.tasks.clone().spawn(async move {
-        loop {
+        while core.stopping.run_until_cancelled(ticks.tick()).await.is_some() {
             job(core.clone()).await;
-            if core.stopping.run_until_cancelled(tokio::time::sleep(pause)).await.is_none() {
-                return;
-            }
         }
     });
 }

@@ -136,7 +136,13 @@ impl Query {
     }
 
     pub async fn optional<T: FromRow>(self, conn: &mut Conn) -> Result<Option<T>> {
-        self.rows(conn).await?.first().map(T::from_row).transpose()
+        let mut first = None;
+        let mut take = |row| {
+            first.get_or_insert(row);
+            Ok(())
+        };
+        self.each(conn, &mut take).await?;
+        first.as_ref().map(T::from_row).transpose()
     }
 
     pub async fn one<T: FromRow>(self, conn: &mut Conn) -> Result<T> {

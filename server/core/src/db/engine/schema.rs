@@ -58,10 +58,15 @@ impl Db {
         sql!("SET CONSTRAINTS ALL DEFERRED").run(tx).await.map(drop)
     }
 
+    /// Whether `notice_growth` has anything to do.
+    pub fn keeps_plans(&self) -> bool {
+        self.engine == Engine::Postgres
+    }
+
     /// Has PostgreSQL measure the tables that have doubled since it last did. By itself it waits up
     /// to a minute, and meanwhile keeps plans that read all of a table because it was small.
     pub async fn notice_growth(&self) -> Result<()> {
-        if self.engine == Engine::Sqlite {
+        if !self.keeps_plans() {
             return Ok(());
         }
         // The grams take seconds to measure, and their one query has a fixed plan.
