@@ -7,6 +7,7 @@ use serde::Serialize;
 use yrs::updates::encoder::Encode;
 use yrs::{Doc, ReadTxn, Transact};
 
+use crate::document::merged;
 use crate::presence::{self, Cursor, Entry, Peer};
 use crate::protocol::{Frame, Malformed, Message, notice};
 
@@ -109,9 +110,9 @@ impl Client {
     /// Sends the edits that `typed` holds back.
     pub fn release(&mut self) {
         let held = mem::take(&mut self.held);
-        match (held.len() > 1).then(|| yrs::merge_updates_v1(&held)) {
-            Some(Ok(merged)) => self.edited(&merged),
-            _ => held.iter().for_each(|update| self.edited(update)),
+        match merged(&held) {
+            Some(update) => self.edited(&update),
+            None => held.iter().for_each(|update| self.edited(update)),
         }
     }
 

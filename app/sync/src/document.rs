@@ -8,13 +8,14 @@ use yrs::updates::decoder::Decode;
 use yrs::updates::encoder::Encode;
 use yrs::{
     Any, Assoc, ClientID, Doc, GetString, ID, OffsetKind, Options, Out, ReadTxn, Snapshot,
-    StateVector, StickyIndex, Text, TextRef, Transact, Update,
+    StateVector, StickyIndex, Text, TextRef, Transact, TransactionMut, Update,
 };
 
 use crate::inspect::{BadUpdate, Incoming, inspect};
 use crate::pieces::Pieces;
 use crate::protocol::{MAX_CLIENT_ID, Malformed, Reader, client_id};
 use crate::reading::{CharId, Reading};
+use crate::typing::Typing;
 
 /// The name of the document's only root, a `Y.Text`.
 pub const TEXT_ROOT: &str = "markdown";
@@ -39,9 +40,16 @@ pub fn section_anchor(section_id: &str) -> Option<StickyIndex> {
     Some(StickyIndex::from_id(ID::new(client, u32::from_str_radix(clock, 16).ok()?), Assoc::After))
 }
 
+/// One update that does what these do, unless there are too few to merge or they cannot be.
+pub fn merged(updates: &[impl AsRef<[u8]>]) -> Option<Vec<u8>> {
+    (updates.len() > 1).then(|| yrs::merge_updates_v1(updates).ok()).flatten()
+}
+
 pub struct NoteDoc {
+    /// It lacks `typing`, so reach it through `whole`.
     doc: Doc,
     text: TextRef,
+    typing: Typing,
     /// Kept beside the document, because yrs rebuilds it on every request.
     known: StateVector,
     /// Read from the document when someone first types in it, and kept in step from then on.
@@ -55,6 +63,7 @@ impl NoteDoc {
         Self {
             text: doc.get_or_insert_text(TEXT_ROOT),
             doc,
+            typing: Typing::default(),
             known: StateVector::default(),
             pieces: None,
             revision: 0,
@@ -71,12 +80,12 @@ impl NoteDoc {
         &mut self,
         updates: impl IntoIterator<Item = &'a [u8]>,
     ) -> Result<(), Malformed> {
-        let mut transaction = self.doc.transact_mut();
+        let doc = self.whole();
+        let mut transaction = doc.transact_mut();
         for update in updates {
             self.revision += 1;
             self.pieces = self.pieces.take().and_then(|pieces| with_update(pieces, update).ok());
-            let update = Update::decode_v1(update).or(Err(Malformed))?;
-            transaction.apply_update(update).or(Err(Malformed))?;
+            integrate(&mut transaction, update)?;
         }
         self.known = transaction.state_vector();
         if transaction.has_missing_updates() { Err(Malformed) } else { Ok(()) }
@@ -96,19 +105,23 @@ impl NoteDoc {
     }
 
     /// Whether applying `incoming` would change the document.
-    pub fn lacks(&self, incoming: &Incoming) -> bool {
+    pub fn lacks(&mut self, incoming: &Incoming) -> bool {
         !incoming.pieces.is_empty()
-            || !incoming.deletions.diff(&self.doc.transact().snapshot().delete_set).is_empty()
+            || !incoming.deletions.diff(&self.whole().transact().snapshot().delete_set).is_empty()
     }
 
     /// Returns the part of the update that was new, if any was.
     pub fn apply(&mut self, incoming: &Incoming) -> Result<Option<Vec<u8>>, BadUpdate> {
-        let update = Update::decode_v1(incoming.bytes).or(Err(Malformed))?;
         self.revision += 1;
-        let mut transaction = self.doc.transact_mut();
-        transaction.apply_update(update).or(Err(Malformed))?;
         incoming.pieces.ends().for_each(|(client, clock)| self.known.set_max(client, clock));
         self.pieces.iter_mut().for_each(|pieces| pieces.extend(&incoming.pieces));
+        if let Some(insertion) = incoming.insertion.filter(|_| !self.typing.is_full()) {
+            self.typing.push(insertion);
+            return Ok(Some(insertion.update()));
+        }
+        let doc = self.whole();
+        let mut transaction = doc.transact_mut();
+        integrate(&mut transaction, incoming.bytes)?;
         let changed = !incoming.pieces.is_empty() || !transaction.delete_set().is_empty();
         Ok(changed.then(|| transaction.encode_update_v1()))
     }
@@ -132,7 +145,8 @@ impl NoteDoc {
             }
             position = range.end;
         }
-        let mut transaction = self.doc.transact_mut();
+        let doc = self.whole();
+        let mut transaction = doc.transact_mut();
         self.text.apply_delta(&mut transaction, delta);
         self.known = transaction.state_vector();
         self.revision += 1;
@@ -147,14 +161,16 @@ impl NoteDoc {
         CharId { client: client.get(), clock: self.known.get(&client) }
     }
 
-    pub fn text(&self) -> String {
-        self.text.get_string(&self.doc.transact())
+    pub fn text(&mut self) -> String {
+        let doc = self.whole();
+        self.text.get_string(&doc.transact())
     }
 
     /// Quick, but never an offset. When a JavaScript peer splits a surrogate pair, four bytes
     /// become two replacement characters, and yrs's count stays two short, even below zero.
-    pub fn rough_bytes(&self) -> usize {
-        usize::try_from(self.text.len(&self.doc.transact()).cast_signed()).unwrap_or(0)
+    pub fn rough_bytes(&mut self) -> usize {
+        let doc = self.whole();
+        usize::try_from(self.text.len(&doc.transact()).cast_signed()).unwrap_or(0)
     }
 
     pub fn state_vector(&self) -> Vec<u8> {
@@ -162,17 +178,18 @@ impl NoteDoc {
     }
 
     /// The whole document as one update.
-    pub fn encode(&self) -> Vec<u8> {
-        self.doc.transact().encode_diff_v1(&StateVector::default())
+    pub fn encode(&mut self) -> Vec<u8> {
+        self.whole().transact().encode_diff_v1(&StateVector::default())
     }
 
     /// What a replica with this state vector lacks.
-    pub fn diff(&self, state_vector: &[u8]) -> Result<Vec<u8>, Malformed> {
-        diff(&self.doc, state_vector)
+    pub fn diff(&mut self, state_vector: &[u8]) -> Result<Vec<u8>, Malformed> {
+        diff(&self.whole(), state_vector)
     }
 
-    pub fn read(&self) -> Reading {
-        let mut transaction = self.doc.transact_mut();
+    pub fn read(&mut self) -> Reading {
+        let doc = self.whole();
+        let mut transaction = doc.transact_mut();
         let (now, empty) = (transaction.snapshot(), Snapshot::default());
         let mut reading = Reading::default();
         for piece in
@@ -185,6 +202,19 @@ impl NoteDoc {
         }
         reading
     }
+
+    /// A handle on the document, with all typing in it.
+    fn whole(&mut self) -> Doc {
+        for update in self.typing.take_updates() {
+            integrate(&mut self.doc.transact_mut(), &update)
+                .expect("the update was written here, from an inspected piece");
+        }
+        self.doc.clone()
+    }
+}
+
+fn integrate(transaction: &mut TransactionMut, update: &[u8]) -> Result<(), Malformed> {
+    transaction.apply_update(Update::decode_v1(update).or(Err(Malformed))?).or(Err(Malformed))
 }
 
 fn with_update(mut pieces: Pieces, update: &[u8]) -> Result<Pieces, BadUpdate> {

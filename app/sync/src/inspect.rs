@@ -12,6 +12,7 @@ use crate::TEXT_ROOT;
 use crate::pieces::{HAS_LEFT, HAS_RIGHT, Piece, Pieces, STRING};
 use crate::protocol::{Malformed, Reader};
 use crate::reading::units;
+use crate::typing::Insertion;
 
 /// An update that applies whole to the document that inspected it.
 pub struct Incoming<'a> {
@@ -19,6 +20,8 @@ pub struct Incoming<'a> {
     /// Those that the document lacks.
     pub(crate) pieces: Pieces,
     pub(crate) deletions: IdSet,
+    /// Set if the whole update is one piece of text, all of it new.
+    pub(crate) insertion: Option<Insertion<&'a str>>,
     /// The encoded size of the pieces that the document lacks.
     pub new_bytes: usize,
     /// How many UTF-16 units it names as deleted, whether or not they already were.
@@ -59,14 +62,15 @@ pub(crate) fn inspect<'a>(bytes: &'a [u8], known: &StateVector) -> Result<Incomi
         bytes,
         pieces: Pieces::default(),
         deletions: IdSet::new(),
+        insertion: None,
         new_bytes: 0,
         deleted_units: 0,
         adds_text: false,
         needs_normalizing: false,
     };
     let mut reader = Reader::new(bytes);
-    let mut runs = HashMap::new();
-    for _ in 0..reader.number()? {
+    let (authors, mut runs) = (reader.number()?, HashMap::new());
+    for _ in 0..authors {
         let (count, client, clock) = (reader.number()?, reader.client()?, reader.number()?);
         let run = read_run(&mut reader, count, ID::new(client, clock), known, &mut incoming)?;
         if runs.insert(client, run).is_some() {
@@ -100,6 +104,7 @@ pub(crate) fn inspect<'a>(bytes: &'a [u8], known: &StateVector) -> Result<Incomi
         return Err(BadUpdate::OutOfOrder);
     }
     incoming.pieces = clocks.placed;
+    incoming.insertion.take_if(|_| authors > 1 || incoming.deleted_units > 0);
     Ok(incoming)
 }
 
@@ -109,12 +114,12 @@ const SKIP: u8 = 10;
 const UNKEPT: [char; 3] = ['\r', '\0', '\u{feff}'];
 
 /// Reads one author's pieces, and returns what of them is not `known`.
-fn read_run(
-    reader: &mut Reader,
+fn read_run<'a>(
+    reader: &mut Reader<'a>,
     count: u32,
     ID { client, mut clock }: ID,
     known: &StateVector,
-    incoming: &mut Incoming,
+    incoming: &mut Incoming<'a>,
 ) -> Result<VecDeque<Piece>, BadUpdate> {
     let (mut pieces, known) = (VecDeque::new(), known.get(&client));
     for _ in 0..count {
@@ -144,6 +149,9 @@ fn read_run(
         let [left, right] = neighbours;
         let piece = Piece { start: clock, end: advance(clock, length)?, left, right };
         clock = piece.end;
+        if count == 1 && kind == STRING && piece.start == known {
+            incoming.insertion = Some(Insertion { client, piece, text });
+        }
         if piece.end > known {
             incoming.new_bytes += reader.position() - position;
             incoming.adds_text |= !text.is_empty();
@@ -175,7 +183,7 @@ impl Clocks<'_> {
             runs.iter().filter_map(|(&client, run)| Some((client, run.back()?.end))).collect();
         for goal in ends {
             let mut goals = vec![goal];
-            let mut waiting = HashSet::from([goal.0]);
+            let mut waiting = HashSet::new();
             while let Some(&(client, clock)) = goals.last() {
                 if self.get(client) >= clock {
                     waiting.remove(&client);
@@ -186,7 +194,7 @@ impl Clocks<'_> {
                 let next = run.front().filter(|piece| piece.start <= self.get(client));
                 let piece = *next.ok_or(BadUpdate::OutOfOrder)?;
                 match piece.neighbours().find(|id| self.get(id.client) <= id.clock) {
-                    Some(id) if waiting.insert(id.client) => {
+                    Some(id) if id.client != goal.0 && waiting.insert(id.client) => {
                         goals.push((id.client, id.clock.saturating_add(1)));
                     }
                     Some(_) => return Err(BadUpdate::OutOfOrder),

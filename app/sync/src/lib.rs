@@ -9,14 +9,14 @@ mod pieces;
 mod presence;
 mod protocol;
 mod reading;
+mod typing;
 
 pub use client::{Client, Event};
-pub use document::{NoteDoc, TEXT_ROOT, new_doc, section_anchor};
+pub use document::{NoteDoc, TEXT_ROOT, merged, new_doc, section_anchor};
 pub use inspect::{BadUpdate, Incoming};
 pub use presence::{Announcement, AssistantState, Cursor, Identity, Peer, Roster};
 pub use protocol::{Frame, Malformed, Message, PING, PONG, notice, reason};
 pub use reading::{CharId, Reading};
-pub use yrs::merge_updates_v1;
 
 /// The editor version that may open a note.
 pub const NOTE_SCHEMA_VERSION: i64 = 1;

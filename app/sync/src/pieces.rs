@@ -39,6 +39,27 @@ impl Piece {
             false => self,
         }
     }
+
+    /// Whether it was typed straight after its author's `last`, so that they are one piece.
+    pub fn continues(self, client: ClientID, last: Self) -> bool {
+        (self.start, self.left, self.right)
+            == (last.end, Some(ID::new(client, last.end - 1)), last.right)
+    }
+
+    /// Appends it to an update that has named its author and clock.
+    pub fn write(self, text: &str, update: &mut Vec<u8>) {
+        let flags = self.left.map_or(0, |_| HAS_LEFT) | self.right.map_or(0, |_| HAS_RIGHT);
+        update.write_u8(STRING | flags);
+        for id in self.neighbours() {
+            update.write_var(id.client.get());
+            update.write_var(id.clock);
+        }
+        if flags == 0 {
+            update.write_var(1_u8);
+            update.write_string(TEXT_ROOT);
+        }
+        update.write_string(text);
+    }
 }
 
 impl Pieces {
@@ -61,11 +82,7 @@ impl Pieces {
 
     pub fn push(&mut self, client: ClientID, piece: Piece) {
         let run = self.0.entry(client).or_default();
-        let is_continued = |last: &&mut Piece| {
-            (piece.start, piece.left, piece.right)
-                == (last.end, Some(ID::new(client, last.end - 1)), last.right)
-        };
-        match run.last_mut().filter(is_continued) {
+        match run.last_mut().filter(|last| piece.continues(client, **last)) {
             Some(last) => last.end = piece.end,
             None => run.push(piece),
         }
@@ -172,20 +189,12 @@ impl Order {
         for (&client, run) in &pieces.0 {
             [run.len() as u64, client.get(), 0].into_iter().for_each(|n| update.write_var(n));
             for piece in run {
-                let flags =
-                    piece.left.map_or(0, |_| HAS_LEFT) | piece.right.map_or(0, |_| HAS_RIGHT);
-                update.write_u8(STRING | flags);
-                for id in piece.neighbours() {
-                    update.write_var(id.client.get());
-                    update.write_var(self.letter(id).clock);
-                }
-                if flags == 0 {
-                    update.write_var(1_u8);
-                    update.write_string(TEXT_ROOT);
-                }
+                let [left, right] =
+                    [piece.left, piece.right].map(|id| id.map(|id| self.letter(id)));
                 let [first, last] =
                     [piece.start, piece.end - 1].map(|clock| self.letter(ID::new(client, clock)));
-                update.write_string(&"x".repeat((last.clock - first.clock) as usize + 1));
+                let letters = "x".repeat((last.clock - first.clock) as usize + 1);
+                Piece { left, right, ..*piece }.write(&letters, &mut update);
             }
         }
         let deletions = 0_u8;

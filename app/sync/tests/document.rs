@@ -12,7 +12,7 @@ fn receive(doc: &mut NoteDoc, update: &[u8]) -> Result<Option<Vec<u8>>, BadUpdat
     doc.apply(&incoming)
 }
 
-fn reloaded(doc: &NoteDoc) -> String {
+fn reloaded(doc: &mut NoteDoc) -> String {
     let mut copy = NoteDoc::new(99);
     copy.restore([&*doc.encode()]).unwrap();
     copy.text()
@@ -58,7 +58,8 @@ fn replicas(rng: &mut Rng) -> [NoteDoc; 3] {
     for _ in 0..30 {
         let (from, to) = (rng.usize(..3), rng.usize(..3));
         edit(rng, &mut docs[from]);
-        let update = docs[from].diff(&docs[to].state_vector()).unwrap();
+        let known = docs[to].state_vector();
+        let update = docs[from].diff(&known).unwrap();
         receive(&mut docs[to], &update).unwrap();
     }
     docs
@@ -68,7 +69,7 @@ fn replicas(rng: &mut Rng) -> [NoteDoc; 3] {
 fn every_honest_update_passes_and_replicas_converge() {
     for seed in 0..100 {
         let mut docs = replicas(&mut Rng::with_seed(seed));
-        let states = docs.each_ref().map(NoteDoc::encode);
+        let states = docs.each_mut().map(NoteDoc::encode);
         for doc in &mut docs {
             for state in &states {
                 receive(doc, state).unwrap();
@@ -77,14 +78,50 @@ fn every_honest_update_passes_and_replicas_converge() {
                 assert_eq!(receive(doc, state), Ok(None), "seed {seed}");
             }
         }
-        assert!(docs.iter().all(|doc| doc.text() == docs[0].text()), "seed {seed}");
+        let texts = docs.each_mut().map(NoteDoc::text);
+        assert!(texts.iter().all(|text| *text == texts[0]), "seed {seed}");
+    }
+}
+
+#[test]
+fn keystrokes_read_alike_however_long_the_server_leaves_them_unread() {
+    for seed in 0..25 {
+        let mut rng = Rng::with_seed(seed);
+        let (mut server, mut log, mut relayed) =
+            (NoteDoc::new(9), Vec::<Vec<u8>>::new(), Vec::new());
+        let mut typists = [1, 2, 3].map(|client| (NoteDoc::new(client), 0));
+        let [moves, deletes] = [(); 2].map(|()| rng.choice([2, 20, 1000]).unwrap());
+        for _ in 0..300 {
+            let (doc, caret) = &mut typists[rng.usize(..3)];
+            if rng.usize(..10) == 0 {
+                doc.restore(log.iter().map(Vec::as_slice)).unwrap();
+            }
+            let text = doc.text();
+            let place = if rng.usize(..moves) == 0 { rng.usize(..=text.len()) } else { *caret };
+            let start = text.floor_char_boundary(place);
+            let end = text.ceil_char_boundary(start + usize::from(rng.usize(..deletes) == 0));
+            let key = rng.choice(["a", "b", "é", "字", "😀"]).unwrap();
+            let update = doc.splice([(start..end, key)]);
+            *caret = start + key.len();
+            relayed.extend(receive(&mut server, &update).unwrap());
+            log.push(update);
+        }
+        let found = server.read();
+        let offsets = || found.text.char_indices().map(|(offset, _)| offset);
+        for updates in [log, relayed] {
+            let mut one_by_one = NoteDoc::new(8);
+            one_by_one.restore(updates.iter().map(Vec::as_slice)).unwrap();
+            let expected = one_by_one.read();
+            assert_eq!(found.text, expected.text, "seed {seed}");
+            assert_eq!(found.ids_at(offsets()), expected.ids_at(offsets()), "seed {seed}");
+        }
     }
 }
 
 #[test]
 fn a_corrupt_update_is_refused_or_leaves_a_document_that_reloads() {
     let mut rng = Rng::with_seed(1);
-    let [base, other, _] = replicas(&mut rng);
+    let [mut base, mut other, _] = replicas(&mut rng);
     let (state, update) = (base.encode(), other.encode());
     let mut refused = 0;
     for _ in 0..3000 {
@@ -97,7 +134,7 @@ fn a_corrupt_update_is_refused_or_leaves_a_document_that_reloads() {
             refused += 1;
             assert_eq!(doc.text(), base.text());
         }
-        assert_eq!(reloaded(&doc), doc.text());
+        assert_eq!(reloaded(&mut doc), doc.text());
     }
     assert!(refused > 0);
 }
@@ -131,7 +168,7 @@ fn whatever_forged_pieces_pass_read_alike_in_any_order() {
             }
         }
         assert!((2..120).contains(&log.len()), "seed {seed}");
-        assert_eq!(reloaded(&doc), doc.text(), "seed {seed}");
+        assert_eq!(reloaded(&mut doc), doc.text(), "seed {seed}");
 
         let mut other = NoteDoc::new(8);
         rng.shuffle(&mut log);
@@ -190,15 +227,15 @@ fn a_split_surrogate_pair_leaves_a_note_that_can_be_emptied() {
 fn a_section_id_follows_its_character() {
     let mut doc = NoteDoc::new(0xabc);
     doc.splice([(0..0, "😀\n# One\n字\n# Two\n")]);
-    let section_ids = |doc: &NoteDoc| {
+    let section_ids = |doc: &mut NoteDoc| {
         let reading = doc.read();
         let ids = reading.ids_at(reading.text.match_indices('#').map(|(offset, _)| offset));
         ids.iter().map(ToString::to_string).collect::<Vec<_>>()
     };
-    assert_eq!(section_ids(&doc), ["abc-3", "abc-b"]);
+    assert_eq!(section_ids(&mut doc), ["abc-3", "abc-b"]);
 
     doc.splice([(0..4, "é and more"), (7..10, "Uno")]);
-    assert_eq!(section_ids(&doc), ["abc-3", "abc-b"]);
+    assert_eq!(section_ids(&mut doc), ["abc-3", "abc-b"]);
 
     let replica = new_doc(2);
     replica.transact_mut().apply_update(Update::decode_v1(&doc.encode()).unwrap()).unwrap();

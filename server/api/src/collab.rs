@@ -10,7 +10,7 @@ use axum::response::Response;
 use bytes::Bytes;
 use futures::{SinkExt, StreamExt};
 use knotwork_core::Core;
-use knotwork_core::live::{Connection, Hangup};
+use knotwork_core::live::{Connection, Hangup, Outbox};
 use knotwork_model::error::Code;
 use knotwork_model::limits::{Limit, MIB};
 use knotwork_model::time::{MINUTE, SECOND};
@@ -41,8 +41,8 @@ pub(crate) async fn upgrade(
     let (core, upgraded) = (api.core, hyper::upgrade::on(request));
     core.tasks.clone().spawn(async move {
         let _slot = slot;
-        let (socket, writer) = Box::pin(socket::open(upgraded.await.ok()?, largest)).await?;
-        serve(core, socket, writer).await
+        let (socket, outbox) = Box::pin(socket::open(upgraded.await.ok()?, largest)).await?;
+        serve(core, socket, outbox).await
     });
     Ok(response)
 }
@@ -52,16 +52,15 @@ pub(crate) fn largest_frame(core: &Core) -> usize {
     (core.limit(Limit::NoteMaxBytes).max(5 * MIB) + MIB) as usize
 }
 
-async fn serve(core: Core, mut socket: Socket, writer: Arc<Writer>) -> Option<()> {
-    let mut connection = Connection::new(core.clone());
-    connection.outbox().attach(writer.clone());
-    let exchange = exchange(&mut socket, &writer, &mut connection);
+async fn serve(core: Core, mut socket: Socket, outbox: Arc<Outbox<Writer>>) -> Option<()> {
+    let (mut connection, writer) =
+        (Connection::with_outbox(core.clone(), outbox.clone()), &outbox.wire);
+    let exchange = exchange(&mut socket, &outbox, &mut connection);
     let hangup =
         core.stopping.run_until_cancelled(exchange).await.unwrap_or(Some(Hangup::Stopping));
     if hangup == Some(Hangup::Stopping) {
         Box::pin(connection.flush()).await;
     }
-    let outbox = connection.outbox();
     connection.close().await;
     let farewell = async {
         writer.send(&outbox.take().unwrap_or_default());
@@ -81,10 +80,10 @@ async fn serve(core: Core, mut socket: Socket, writer: Arc<Writer>) -> Option<()
 /// Returns why the server hangs up, or `None` if the peer did.
 async fn exchange(
     socket: &mut Socket,
-    writer: &Writer,
+    outbox: &Outbox<Writer>,
     connection: &mut Connection,
 ) -> Option<Hangup> {
-    let outbox = connection.outbox();
+    let writer = &outbox.wire;
     let (mut hung_up, mut got_stuck) = (pin!(outbox.hung_up()), pin!(writer.got_stuck.notified()));
     let mut pings = interval_at(Instant::now() + PING_EVERY, PING_EVERY);
     let (mut heard_at, mut seated_at) = (Instant::now(), Instant::now());

@@ -1,19 +1,18 @@
 //! A WebSocket that one task reads, and that any task can write to without waiting.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use bytes::{Buf, Bytes, BytesMut};
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
-use knotwork_core::live::Wire;
+use knotwork_core::live::{Outbox, Wire};
 use parking_lot::Mutex;
 use socket2::SockRef;
-use tokio::io::{AsyncWrite, Join, join};
+use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
 use tokio::net::TcpStream;
-use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::Notify;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
@@ -25,12 +24,12 @@ const MAX_HEADER_BYTES: usize = 10;
 const READ_BUFFER_BYTES: usize = 1024;
 
 /// Reads messages. What it writes, such as pongs, goes in order with the rest.
-pub(crate) type Socket = WebSocketStream<Join<OwnedReadHalf, SharedWriter>>;
+pub(crate) type Socket = WebSocketStream<Link>;
 
-pub(crate) struct SharedWriter(Arc<Writer>);
+pub(crate) struct Link(Arc<Outbox<Writer>>);
 
 pub(crate) struct Writer {
-    stream: OwnedWriteHalf,
+    stream: TcpStream,
     /// What the peer has had no room for.
     stuck: Mutex<BytesMut>,
     pub got_stuck: Notify,
@@ -51,16 +50,20 @@ impl LargeFrame {
 }
 
 /// `None` unless the connection is plain TCP, which is all that the server listens on.
-pub(crate) async fn open(upgraded: Upgraded, largest: usize) -> Option<(Socket, Arc<Writer>)> {
+pub(crate) async fn open(
+    upgraded: Upgraded,
+    largest: usize,
+) -> Option<(Socket, Arc<Outbox<Writer>>)> {
     let parts = upgraded.downcast::<TokioIo<TcpStream>>().ok()?;
-    let (reader, stream) = parts.io.into_inner().into_split();
-    let writer = Arc::new(Writer { stream, stuck: Mutex::default(), got_stuck: Notify::new() });
+    let stream = parts.io.into_inner();
+    let writer = Writer { stream, stuck: Mutex::default(), got_stuck: Notify::new() };
+    let outbox = Arc::new(Outbox::new(writer));
     let config = WebSocketConfig::default()
         .read_buffer_size(READ_BUFFER_BYTES)
         .max_frame_size(Some(largest))
         .max_message_size(Some(largest));
-    let (link, early) = (join(reader, SharedWriter(writer.clone())), parts.read_buf.to_vec());
-    Some((Socket::from_partially_read(link, early, Role::Server, Some(config)).await, writer))
+    let (link, early) = (Link(outbox.clone()), parts.read_buf.to_vec());
+    Some((Socket::from_partially_read(link, early, Role::Server, Some(config)).await, outbox))
 }
 
 impl Writer {
@@ -90,7 +93,7 @@ impl Writer {
         let may_write = stuck.is_empty() && !bytes.is_empty();
         // After a failure the bytes are stuck, and `drain` meets the failure again.
         // `try_write` would first look up the socket's readiness, which is a cache miss for each.
-        let send = || SockRef::from(self.stream.as_ref()).send(bytes).unwrap_or(0);
+        let send = || SockRef::from(&self.stream).send(bytes).unwrap_or(0);
         let written = if may_write { send() } else { 0 };
         if written < bytes.len() {
             stuck.extend_from_slice(&bytes[written..]);
@@ -110,9 +113,35 @@ impl Wire for Writer {
     }
 }
 
-impl AsyncWrite for SharedWriter {
+impl AsyncRead for Link {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        context: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        let (stream, room, mut count) = (&self.0.wire.stream, buffer.initialize_unfilled(), None);
+        while count.is_none() {
+            ready!(stream.poll_read_ready(context))?;
+            let outcome = stream.try_io(Interest::READABLE, || {
+                let read = *count.insert((&*SockRef::from(stream)).read(room)?);
+                // A short read has emptied the socket, and saying so spares a call that finds nothing.
+                if read < room.len() { Err(ErrorKind::WouldBlock.into()) } else { Ok(()) }
+            });
+            if let Err(error) = outcome
+                && error.kind() != ErrorKind::WouldBlock
+            {
+                return Poll::Ready(Err(error));
+            }
+        }
+        buffer.advance(count.unwrap_or(0));
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncWrite for Link {
     fn poll_write(self: Pin<&mut Self>, _: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.0.write(&mut self.0.stuck.lock(), bytes);
+        let writer = &self.0.wire;
+        writer.write(&mut writer.stuck.lock(), bytes);
         Poll::Ready(Ok(bytes.len()))
     }
 

@@ -286,38 +286,46 @@ async fn a_note_that_was_only_read_takes_every_kind_of_edit(mut site: Site) {
     }
 }
 
-/// Keeps how many frames each write had.
-#[derive(Default)]
-struct Writes(std::sync::Mutex<Vec<usize>>);
+/// Once started, it takes the frames and keeps how many each write had.
+#[derive(Clone, Default)]
+struct Writes(Arc<std::sync::Mutex<Option<Vec<usize>>>>);
 
 impl Writes {
-    fn to(tab: &Tab) -> Arc<Self> {
-        let writes = Arc::<Self>::default();
-        tab.connection.outbox().take().unwrap();
-        tab.connection.outbox().attach(writes.clone());
+    async fn to(site: &Site, tab: &mut Tab) -> Self {
+        let writes = Self::default();
+        let outbox = Arc::new(live::Outbox::new(writes.clone()));
+        tab.client.disconnected();
+        tab.move_to(site, Connection::with_outbox(site.core.clone(), outbox)).await;
+        tab.sync().await;
         writes
     }
 
+    fn start(&self, tab: &Tab) {
+        tab.connection.outbox().take().unwrap();
+        self.take();
+    }
+
     fn take(&self) -> Vec<usize> {
-        std::mem::take(&mut self.0.lock().unwrap())
+        self.0.lock().unwrap().replace(Vec::new()).unwrap_or_default()
     }
 }
 
 impl live::Wire for Writes {
     fn offer(&self, frames: &[Bytes]) -> bool {
-        self.0.lock().unwrap().push(frames.len());
-        true
+        self.0.lock().unwrap().as_mut().map(|writes| writes.push(frames.len())).is_some()
     }
 }
 
 async fn a_renewed_presence_waits_for_the_next_write(site: Site) {
-    let (_, mut own, theirs) = pair(&site, "editor").await;
-    let writes = Writes::to(&theirs);
+    let (_, mut own, mut theirs) = pair(&site, "editor").await;
+    let (writes, echoes) =
+        (Writes::to(&site, &mut theirs).await, Writes::to(&site, &mut own).await);
+    writes.start(&theirs);
     own.client.announce();
     own.edit(0..0, "a");
     own.sync().await;
     assert_eq!(writes.take(), [2]);
-    let echoes = Writes::to(&own);
+    echoes.start(&own);
     own.client.announce();
     own.send().await;
     assert_eq!([echoes.take(), writes.take()], [vec![1], vec![]]);

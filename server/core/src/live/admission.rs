@@ -104,7 +104,7 @@ pub(super) async fn enter(
     core: &Core,
     address: &str,
     token: &str,
-    outbox: &Outbox,
+    outbox: &Arc<Outbox>,
 ) -> Result<(Arc<Room>, u64), Denial> {
     let changes_before = core.rooms.access_changes.load(Ordering::SeqCst);
     let Pass { note, actor, editable } = check_token(core, address, token).await?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use knotwork_sync::{Frame, Message, PING, PONG, reason};
 
+use super::outbox::NoWire;
 use super::room::Room;
 use super::{Outbox, admission, commit};
 use crate::{Core, jobs};
@@ -28,7 +29,7 @@ pub enum Hangup {
 
 pub struct Connection {
     core: Core,
-    outbox: Outbox,
+    outbox: Arc<Outbox>,
     addresses: BTreeMap<String, Address>,
     early_bytes: usize,
 }
@@ -42,11 +43,16 @@ enum Address {
 }
 
 impl Connection {
+    /// Its frames wait in its outbox until they are taken.
     pub fn new(core: Core) -> Self {
-        Self { core, outbox: Outbox::default(), addresses: BTreeMap::new(), early_bytes: 0 }
+        Self::with_outbox(core, Arc::new(Outbox::new(NoWire)))
     }
 
-    pub fn outbox(&self) -> Outbox {
+    pub fn with_outbox(core: Core, outbox: Arc<Outbox>) -> Self {
+        Self { core, outbox, addresses: BTreeMap::new(), early_bytes: 0 }
+    }
+
+    pub fn outbox(&self) -> Arc<Outbox> {
         self.outbox.clone()
     }
 

@@ -54,7 +54,7 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn take(state: &State) -> Self {
+    pub fn take(state: &mut State) -> Self {
         let analysis = Analysis {
             mentions: Vec::new(),
             sections: Vec::new(),
@@ -133,11 +133,11 @@ pub(super) async fn rooms(core: &Core, rooms: &[Arc<Room>]) -> Result<()> {
     while rooms.peek().is_some() {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while let Some(room) = rooms.next_if(|_| bytes < SLICE_BYTES) {
-            let state = room.state.lock().await;
+            let mut state = room.state.lock().await;
             if state.underived_since.is_none() {
                 continue;
             }
-            let (seq, sample) = (state.seq, Sample::take(&state));
+            let (seq, sample) = (state.seq, Sample::take(&mut state));
             drop(state);
             bytes += sample.reading.text.len();
             // One note that is too complex must not hold up the others, or keep a worker busy.

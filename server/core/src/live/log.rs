@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use bytes::Bytes;
 use knotwork_model::id::{NoteId, UserId};
 use knotwork_model::time::Timestamp;
-use knotwork_sync::merge_updates_v1;
 
 use crate::Result;
 use crate::db::{Conn, Param};
@@ -26,6 +25,12 @@ impl Entry {
     }
 }
 
+impl AsRef<[u8]> for Entry {
+    fn as_ref(&self) -> &[u8] {
+        &self.update
+    }
+}
+
 /// Merges each run of one author's keystrokes, since a row costs more to store than its bytes.
 pub(super) fn merged(entries: &[Entry]) -> Vec<Entry> {
     // Merging takes time that grows faster than the number of updates.
@@ -35,12 +40,9 @@ pub(super) fn merged(entries: &[Entry]) -> Vec<Entry> {
     let runs = entries.chunk_by(|a, b| a.author == b.author && is_keystroke(a) && is_keystroke(b));
     let mut rows = Vec::new();
     for run in runs.flat_map(|run| run.chunks(LONGEST_RUN)) {
-        if let [_, .., last] = run
-            && let Ok(update) = merge_updates_v1(run.iter().map(|entry| &entry.update))
-        {
-            rows.push(Entry { update, count: count(run), ..*last });
-        } else {
-            rows.extend_from_slice(run);
+        match knotwork_sync::merged(run).zip(run.last()) {
+            Some((update, last)) => rows.push(Entry { update, count: count(run), ..*last }),
+            None => rows.extend_from_slice(run),
         }
     }
     rows

@@ -1,6 +1,5 @@
 //! The frames that wait to be written to one socket.
 
-use std::sync::Arc;
 use std::{mem, slice};
 
 use bytes::Bytes;
@@ -21,13 +20,19 @@ pub trait Wire: Send + Sync {
     fn offer(&self, frames: &[Bytes]) -> bool;
 }
 
-#[derive(Clone, Default)]
-pub struct Outbox(Arc<Shared>);
+pub(super) struct NoWire;
 
-#[derive(Default)]
-struct Shared {
+impl Wire for NoWire {
+    fn offer(&self, _: &[Bytes]) -> bool {
+        false
+    }
+}
+
+pub struct Outbox<W: ?Sized = dyn Wire> {
     queue: Mutex<Queue>,
     changed: Notify,
+    /// Inline, since each pointer that a relay follows is a cache miss for every reader.
+    pub wire: W,
 }
 
 #[derive(Default)]
@@ -37,20 +42,20 @@ struct Queue {
     /// One frame may be as large as a note without counting as backlog.
     largest: usize,
     hangup: Option<Hangup>,
-    wire: Option<Arc<dyn Wire>>,
 }
 
-impl Outbox {
-    /// Without a wire, frames wait for `take` or `next`.
-    pub fn attach(&self, wire: Arc<dyn Wire>) {
-        self.0.queue.lock().wire = Some(wire);
+impl<W> Outbox<W> {
+    pub fn new(wire: W) -> Self {
+        Self { queue: Mutex::default(), changed: Notify::new(), wire }
     }
+}
 
+impl<W: Wire + ?Sized> Outbox<W> {
     pub(super) fn push(&self, frame: &Bytes) {
-        let queue = self.0.queue.lock();
+        let queue = self.queue.lock();
         let is_sent = queue.frames.is_empty()
             && queue.hangup.is_none()
-            && queue.wire.as_ref().is_some_and(|wire| wire.offer(slice::from_ref(frame)));
+            && self.wire.offer(slice::from_ref(frame));
         drop(queue);
         if !is_sent {
             self.hold(frame);
@@ -60,7 +65,7 @@ impl Outbox {
 
     /// The frame waits for the next `push` or `flush`, and shares its write.
     pub(super) fn hold(&self, frame: &Bytes) {
-        let mut queue = self.0.queue.lock();
+        let mut queue = self.queue.lock();
         if queue.hangup.is_none() {
             queue.bytes += frame.len() + size_of::<Bytes>();
             queue.largest = queue.largest.max(frame.len());
@@ -70,33 +75,36 @@ impl Outbox {
 
     /// Offers the wire every frame that waits.
     pub fn flush(&self) {
-        let mut queue = self.0.queue.lock();
-        if queue.frames.is_empty() || queue.offer() {
+        let mut queue = self.queue.lock();
+        if queue.frames.is_empty() || self.wire.offer(&queue.frames) {
+            queue.frames.clear();
+            queue.frames.shrink_to(SPARE_FRAMES);
+            (queue.bytes, queue.largest) = (0, 0);
             return;
         }
         if queue.bytes - queue.largest > MAX_BACKLOG_BYTES {
             *queue = Queue { hangup: Some(Hangup::Resync), ..Queue::default() };
         }
-        self.0.changed.notify_one();
+        self.changed.notify_one();
     }
 
     pub(super) fn hang_up(&self, hangup: Hangup) {
-        self.0.queue.lock().hangup.get_or_insert(hangup);
-        self.0.changed.notify_one();
+        self.queue.lock().hangup.get_or_insert(hangup);
+        self.changed.notify_one();
     }
 
     pub async fn hung_up(&self) -> Hangup {
         loop {
-            if let Some(hangup) = self.0.queue.lock().hangup {
+            if let Some(hangup) = self.queue.lock().hangup {
                 return hangup;
             }
-            self.0.changed.notified().await;
+            self.changed.notified().await;
         }
     }
 
     /// Everything that is waiting, which may be nothing. After that, the reason to hang up.
     pub fn take(&self) -> Result<Vec<Bytes>, Hangup> {
-        let mut queue = self.0.queue.lock();
+        let mut queue = self.queue.lock();
         (queue.bytes, queue.largest) = (0, 0);
         match queue.hangup {
             Some(hangup) if queue.frames.is_empty() => Err(hangup),
@@ -111,20 +119,7 @@ impl Outbox {
             if !frames.is_empty() {
                 return Ok(frames);
             }
-            self.0.changed.notified().await;
+            self.changed.notified().await;
         }
-    }
-}
-
-impl Queue {
-    /// Returns whether the wire took the frames.
-    fn offer(&mut self) -> bool {
-        let is_taken = self.wire.as_ref().is_some_and(|wire| wire.offer(&self.frames));
-        if is_taken {
-            self.frames.clear();
-            self.frames.shrink_to(SPARE_FRAMES);
-            (self.bytes, self.largest) = (0, 0);
-        }
-        is_taken
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Links(Mutex<HashMap<String, Arc<Link>>>);
 struct Link {
     owner: UserId,
     polled_at: Mutex<Timestamp>,
-    outbox: Outbox,
+    outbox: Arc<Outbox>,
     /// `None` once it has ended.
     connection: tokio::sync::Mutex<Option<Connection>>,
 }

@@ -1,6 +1,7 @@
 //! An open note: its document, who is in it, and the typing that is not yet on disk.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use knotwork_model::id::{ConnectionId, NoteId, UserId};
@@ -59,7 +60,7 @@ pub(super) struct Seat {
     pub address: String,
     /// Whether that is the note's id alone, so that one frame serves many seats.
     pub has_usual_address: bool,
-    pub outbox: Outbox,
+    pub outbox: Arc<Outbox>,
     /// Boxed, so that a relay reads few cache lines.
     pub actor: Box<Actor>,
     pub editable: bool,

@@ -63,12 +63,12 @@ impl Deref for View {
 }
 
 impl State {
-    pub(super) fn view(&self) -> Arc<View> {
-        self.kept_view().map_or_else(|| View::new(self.doc.read()), Arc::clone)
+    pub(super) fn view(&mut self) -> Arc<View> {
+        self.kept_view().cloned().unwrap_or_else(|| View::new(self.doc.read()))
     }
 
-    pub(super) fn text(&self) -> String {
-        self.kept_view().map_or_else(|| self.doc.text(), |view| view.text.clone())
+    pub(super) fn text(&mut self) -> String {
+        self.kept_view().map(|view| view.text.clone()).unwrap_or_else(|| self.doc.text())
     }
 
     fn kept_view(&self) -> Option<&Arc<View>> {

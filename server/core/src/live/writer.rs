@@ -110,7 +110,7 @@ impl Writer {
         ensure(fits, Code::NoteTooLarge.over(limit))?;
 
         // The server's own Yjs client has no typist, so new links fall to the last author.
-        let analysis = Sample::take(&self.state).analyse(&self.core).await?;
+        let analysis = Sample::take(&mut self.state).analyse(&self.core).await?;
         let entry = Entry::new(update, actor.id(), self.core.now());
         self.staged =
             Some(Staged { entry, agent_label: actor.agent_label(), analysis, news: None });

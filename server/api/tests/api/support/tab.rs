@@ -49,7 +49,11 @@ impl Tab {
 
     /// Loses whatever was in flight.
     pub async fn reconnect(&mut self, site: &Site) {
-        std::mem::replace(&mut self.connection, Connection::new(site.core.clone())).close().await;
+        self.move_to(site, Connection::new(site.core.clone())).await;
+    }
+
+    pub async fn move_to(&mut self, site: &Site, connection: Connection) {
+        std::mem::replace(&mut self.connection, connection).close().await;
         self.client.connected(&Self::token(&self.person.at(&site.visitor), &self.note).await);
     }
 
