@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use knotwork_model::time::{HOUR, SECOND};
-use tokio::time::{MissedTickBehavior, interval};
 
 use crate::cluster::{self, Notice};
 use crate::{
@@ -79,15 +78,16 @@ pub(crate) fn log_failure(job: &str, outcome: Result<()>) {
 
 fn repeat<F: Future<Output = ()> + Send + 'static>(
     core: &Core,
-    period: Duration,
+    pause: Duration,
     job: fn(Core) -> F,
 ) {
-    let (core, mut ticks) = (core.clone(), interval(period));
-    // Jobs stay on one beat, so those that are due together share a wake-up.
-    ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+    let core = core.clone();
     core.tasks.clone().spawn(async move {
-        while core.stopping.run_until_cancelled(ticks.tick()).await.is_some() {
+        loop {
             job(core.clone()).await;
+            if core.stopping.run_until_cancelled(tokio::time::sleep(pause)).await.is_none() {
+                return;
+            }
         }
     });
 }
