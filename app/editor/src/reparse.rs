@@ -40,9 +40,7 @@ impl Document {
     fn reparse_around(&mut self, edited: &Range<usize>, removed: &[Slot]) -> Option<Range<usize>> {
         // Whether a line starts a block can depend on the next, so that one must be unedited too.
         let first = self.restart_before(edited.start.saturating_sub(1));
-        let has_front_matter =
-            self.slots[0].line.get().is_some_and(|line| line.kind == LineKind::FrontMatter);
-        if first > 0 && self.may_open_front_matter() && !has_front_matter {
+        if first > 0 && self.has_unclosed_front_matter() {
             return None;
         }
         let is_due = |&index: &usize| self.slots[index].cannot_wait || index + 1 == edited.end;
@@ -126,8 +124,13 @@ impl Document {
         self.text.slice(self.text.span_of(lines))
     }
 
-    fn restart_before(&self, line: usize) -> usize {
+    pub(crate) fn restart_before(&self, line: usize) -> usize {
         self.slots[..line].iter().rposition(Slot::is_restart).unwrap_or(0)
+    }
+
+    pub(crate) fn has_unclosed_front_matter(&self) -> bool {
+        self.may_open_front_matter()
+            && self.slots[0].line.get().is_none_or(|line| line.kind != LineKind::FrontMatter)
     }
 
     fn may_open_front_matter(&self) -> bool {
@@ -239,13 +242,21 @@ mod tests {
     }
 
     #[test]
-    fn a_row_that_leaves_its_footnote_ends_the_table() {
-        let mut document = Document::new("[^a]: x\n\n    |a|\n    |-|\n    |b|\n    |c|");
-        let start = document.text.line_start(4);
-        document.apply(&Change::replace(start..start + 1, ""));
-        let expected = syntax::parse(&document.text.to_string(), true, "");
-        assert_eq!(expected[4].kind, LineKind::Text);
-        assert_eq!(Vec::from_iter(document.rough_lines(0).cloned()), expected);
+    fn an_edit_to_a_row_can_end_its_table() {
+        for (before, removed, added, after) in [
+            ("[^a]: x\n\n    |a|\n    |-|\n", " ", "", "   |b|\n    |c|"),
+            ("[^a]: x\n\n    |a|\n    |-|\n", "\x0c", "", "   |b|\n    |c|"),
+            ("---\nk: v\n\n|a|\n|-|\n..", "", ".", ""),
+            ("[a]: /u \"x | y\n-|-\nc | d", "", "\"", ""),
+        ] {
+            let mut document = Document::new(&[before, removed, after].concat());
+            let row = document.text.line_index(before.len());
+            assert!(matches!(document.line(row).kind, LineKind::Table(_)), "{before}");
+            document.apply(&Change::replace(before.len()..before.len() + removed.len(), added));
+            let expected = syntax::parse(&document.text.to_string(), true, "");
+            assert!(!matches!(expected[row].kind, LineKind::Table(_)), "{before}");
+            assert_eq!(Vec::from_iter(document.rough_lines(0).cloned()), expected);
+        }
     }
 
     #[test]

@@ -48,6 +48,11 @@ impl Document {
         // An indented row may be in a footnote, which an edit to its indent can end.
         let is_row = |slot: &Slot| !slot.is_indented && slot.line.get().is_some_and(is_body);
         removed.iter().all(is_row).then_some(())?;
+        // A row can be the end that front matter, or a definition's title, was lacking.
+        let block = self.text.line(self.restart_before(edited.start));
+        if self.has_unclosed_front_matter() || block.text.trim_start().starts_with('[') {
+            return None;
+        }
         let rows = self.parse_rows(edited, removed.first()?.line.get()?);
         rows.iter().all(is_body).then_some(rows)
     }

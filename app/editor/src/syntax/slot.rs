@@ -40,7 +40,7 @@ impl Slot {
                 || marks.as_bytes().windows(4).any(|run| run == b"    ")
                 || may_define && defines(content);
             let looks_like_row = !cannot_wait && line.starts_with('|') && line.trim_end().len() > 1;
-            let (is_indented, words) = (marks.starts_with([' ', '\t']), count_words(line));
+            let (is_indented, words) = (line.starts_with(|first| first <= ' '), count_words(line));
             Self {
                 is_set_apart,
                 cannot_wait,

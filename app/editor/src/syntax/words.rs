@@ -31,7 +31,10 @@ pub fn count_words(line: &str) -> u32 {
             ..0xc0 => continue,
             // The first of three bytes from U+4000 to U+9FFF, where most ideographs are.
             0xe4..=0xe9 => {
-                (words, next) = (words + 1, next + 2);
+                next = at;
+                while let Some(0xe4..=0xe9) = bytes.get(next) {
+                    (words, next) = (words + 1, next + 3);
+                }
                 false
             }
             _ => match line[at..].chars().next().unwrap_or_default() {
@@ -39,6 +42,8 @@ pub fn count_words(line: &str) -> u32 {
                     words += 1;
                     false
                 }
+                // The usual marks between them, which would each take two searches of Unicode's tables.
+                '、' | '。' | '，' => continue,
                 character if character.is_whitespace() => false,
                 character if character.is_alphanumeric() => true,
                 _ => continue,
