@@ -23,7 +23,7 @@ export class ServerProcess {
   /** Everything it has printed, over all its runs. */
   output: string = "";
   private child?: ChildProcess;
-  private readonly command: string[];
+  readonly command: string[];
   readonly env: Record<string, string>;
   private readonly healthUrl: string;
 

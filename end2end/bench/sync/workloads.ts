@@ -1,5 +1,6 @@
 // What both servers are put through. Each workload gets a fresh server.
 
+import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Random } from "../../support/random.ts";
 import { KEYS_PER_SECOND, Room, prose } from "./room.ts";
@@ -27,10 +28,11 @@ export const WORKLOADS: Record<string, Workload> = {
   memory,
   open,
   crash,
+  boot,
 };
 
 /** The machine's speed drifts, so in these the servers take several turns each. */
-export const TURNS: Record<string, number> = { idle: 3, busy: 3, spread: 3 };
+export const TURNS: Record<string, number> = { idle: 3, busy: 3, spread: 3, boot: 3 };
 
 async function idle(subject: Subject): Promise<Figure[]> {
   await subject.process.stop();
@@ -44,6 +46,19 @@ async function idle(subject: Subject): Promise<Figure[]> {
       value: residentMiB(subject.process, "RssAnon"),
     },
   ];
+}
+
+/**
+ * A file that was just written is cached in large blocks, which the kernel maps whole. This reads
+ * the program from disk instead, so it comes last, where it cannot affect the other workloads.
+ */
+async function boot(subject: Subject): Promise<Figure[]> {
+  const [program] = subject.process.command;
+  await subject.process.stop();
+  execFileSync("sync", [program]);
+  execFileSync("dd", [`if=${program}`, "iflag=nocache", "count=0", "status=none"]);
+  const [memory] = await idle(subject);
+  return [{ ...memory, label: "Idle, with the program read from disk: memory" }];
 }
 
 function typing(
