@@ -40,9 +40,10 @@ impl Damage {
 }
 
 impl Document {
-    pub fn new(text: &str) -> Self {
-        let (slots, definitions) = (Slot::all_of(text), Definitions::default());
-        let mut document = Self { text: Text::from(text), slots, definitions };
+    pub fn new(source: &str) -> Self {
+        let text = Text::from(source);
+        let slots = Slot::all_of(source, text.line_count()).collect();
+        let mut document = Self { text, slots, definitions: Definitions::default() };
         document.reparse(&(0..document.slots.len()), &[]);
         document
     }
@@ -107,7 +108,8 @@ impl Document {
             self.text.replace(part.range.clone(), &part.text);
         }
         let edited = replaced.start..self.text.line_index(change.map(extent.end, Bias::After)) + 1;
-        let slots = Slot::all_of(&self.text.slice(self.text.span_of(&edited)));
+        let source = self.source(&edited);
+        let slots = Slot::all_of(&source, edited.len());
         let removed: Vec<_> = self.slots.splice(replaced.clone(), slots).collect();
         let restyled = self.reparse(&edited, &removed);
         Some(Damage { replaced, inserted: edited.len(), restyled })

@@ -24,11 +24,17 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub fn all_of(text: &str) -> Vec<Self> {
+    /// Told the number of lines, a vector can make room for them all at once.
+    pub fn all_of(text: &str, line_count: usize) -> impl Iterator<Item = Self> {
         // A search for one character goes by words, and one for two by bytes.
         let defines = |text: &str| text.split(':').rev().skip(1).any(|part| part.ends_with(']'));
         let (mut follows_blank, may_define) = (false, defines(text));
-        let glance = |line: &str| {
+        let mut lines = text.split('\n');
+        (0..line_count).map(move |_| {
+            let Some(line) = lines.next().filter(|line| !line.is_empty()) else {
+                follows_blank = true;
+                return Self::default();
+            };
             let marks = line.bytes().take_while(|byte| b" \t>-*+.)0123456789".contains(byte));
             let (marks, content) = line.split_at(marks.count());
             let is_set_apart = follows_blank && line.starts_with(|first| first > ' ');
@@ -49,8 +55,7 @@ impl Slot {
                 words,
                 ..Self::default()
             }
-        };
-        text.split('\n').map(glance).collect()
+        })
     }
 
     pub fn fill(&mut self, line: Line) {
