@@ -7,6 +7,7 @@ on_both_engines!(
     short_foreign_and_odd_queries,
     hits_are_ranked_and_name_their_sections,
     search_follows_edits_and_access,
+    a_note_is_not_indexed_while_it_is_typed_in,
     bad_queries_are_refused,
     paging_agrees_with_reading_every_note
 );
@@ -113,6 +114,21 @@ async fn search_follows_edits_and_access(site: Site) {
             [json!([]), json!([])]
         );
     }
+}
+
+async fn a_note_is_not_indexed_while_it_is_typed_in(site: Site) {
+    let note = site.admin.note("Busy", "before").await;
+    site.admin.note("Quiet", "before").await;
+    let indexed = async || site.sql("SELECT id FROM search_entries WHERE changes = 0").await;
+    let mut tab = Tab::open(&site, &site.admin, &note).await;
+    site.advance(MINUTE);
+    tab.replace(0..6, "after").await;
+    site.pass(SECOND / 2).await;
+    assert_eq!(indexed().await, 1);
+    site.pass(2 * SECOND).await;
+    site.pass(MINUTE).await;
+    assert_eq!(indexed().await, 2);
+    assert_eq!(titles(&site.admin, "after", "").await, json!(["Busy"]));
 }
 
 async fn bad_queries_are_refused(site: Site) {

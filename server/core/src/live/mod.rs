@@ -27,8 +27,8 @@ pub(crate) use derive::derive_leftovers;
 pub use outbox::{Outbox, Wire};
 pub use rooms::{Load, load, send_renewals, tend};
 pub(crate) use rooms::{
-    Rooms, announce_links, announce_links_here, derive_overdue, peek, read, settle, settle_notes,
-    text,
+    Rooms, announce_links, announce_links_here, derive_overdue, has_underived_typing, peek, read,
+    settle, settle_notes, text,
 };
 pub(crate) use view::View;
 pub(crate) use writer::{Writer, retrying};

@@ -196,6 +196,13 @@ pub(crate) async fn derive_overdue(core: &Core) {
     log_failure("deriving notes", derive::rooms(core, &rooms).await);
 }
 
+/// Whether what is derived from the note is about to change. It does not wait for a busy room.
+pub(crate) fn has_underived_typing(core: &Core, id: NoteId) -> bool {
+    let is_behind =
+        |room: Arc<Room>| room.state.try_lock().is_ok_and(|state| state.underived_since.is_some());
+    core.rooms.find(id).is_some_and(is_behind)
+}
+
 /// Brings storage and everything derived up to date with those of the notes that are open.
 pub(crate) async fn settle_notes(core: &Core, ids: &[NoteId]) -> Result<()> {
     let rooms = Vec::from_iter(ids.iter().filter_map(|&id| core.rooms.find(id)));

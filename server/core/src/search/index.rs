@@ -12,9 +12,8 @@ use knotwork_model::id::NoteId;
 use tokio::time::Instant;
 
 use crate::db::Conn;
-use crate::{Core, Result};
+use crate::{Core, Result, live};
 
-/// Longer than the time between two derivations of a note that is being typed in.
 const QUIET: Duration = Duration::from_secs(15);
 const SLICE: Duration = Duration::from_millis(50);
 /// The lengths indexed within a word. Nearly every note has a rare word's runs of three, so those
@@ -36,15 +35,25 @@ pub(crate) async fn note_changed(core: &Core, tx: &mut Conn, note: NoteId) -> Re
 }
 
 pub async fn index_quiet_notes(core: &Core) -> Result<()> {
-    let (db, mut has_indexed) = (&mut core.db.reader(), false);
+    let (db, mut has_indexed, mut passed_over) = (&mut core.db.reader(), false, 0_usize);
     while !core.stopping.is_cancelled() {
         let behind = sql!(
             "SELECT e.id, e.changes, e.changed_at, e.note_id FROM search_entries e
-             WHERE e.changes > 0 AND e.changed_at <= $1 LIMIT 32",
+             WHERE e.changes > 0 AND e.changed_at <= $1
+             ORDER BY e.changed_at, e.note_id LIMIT 32 OFFSET $2",
             core.now() - QUIET,
+            passed_over,
         );
+        let behind = behind.all::<(i64, i64, i64, NoteId)>(db).await?;
+        if behind.is_empty() {
+            break;
+        }
         let mut batch = Vec::new();
-        for (entry, changes, changed_at, note) in behind.all::<(i64, i64, i64, NoteId)>(db).await? {
+        for (entry, changes, changed_at, note) in behind {
+            if live::has_underived_typing(core, note) {
+                passed_over += 1;
+                continue;
+            }
             let keys = sql!(
                 "SELECT search_key FROM sections WHERE note_id = $1 UNION ALL SELECT search_key FROM notes WHERE id = $1",
                 note
@@ -58,7 +67,7 @@ pub async fn index_quiet_notes(core: &Core) -> Result<()> {
             ));
         }
         if batch.is_empty() {
-            break;
+            continue;
         }
         has_indexed = true;
         let (mut tx, mut started) = (core.db.begin().await?, Instant::now());
