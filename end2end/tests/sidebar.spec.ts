@@ -1,4 +1,4 @@
-import { button, openNote } from "../support/browser.ts";
+import { button, openNote, saveState, visit } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 
 const sidebar = (page) => page.getByRole("navigation", { name: "Workspace" });
@@ -59,4 +59,27 @@ test("the Enter that confirms a conversion stays in the title", async ({ admin, 
   await expect(title).toBeFocused();
   await title.press("Enter");
   await expect(title).not.toBeFocused();
+});
+
+test("leaving notes before they connect is not taken for blocked WebSockets", async ({
+  admin,
+  page,
+}) => {
+  const left = ["First", "Second", "Third"];
+  for (const title of [...left, "Last"]) await admin.createNote("text", title);
+  await page.addInitScript((slow) => {
+    window.sockets = 0;
+    window.WebSocket = new Proxy(WebSocket, {
+      construct: (Real, args) =>
+        window.sockets++ < slow
+          ? Object.assign(new EventTarget(), { close() {} })
+          : new Real(...args),
+    });
+  }, left.length);
+  await visit(page, "/");
+  for (const [index, title] of [...left, "Last"].entries()) {
+    await link(page, title).click();
+    await expect.poll(() => page.evaluate(() => window.sockets)).toBe(index + 1);
+  }
+  await expect(saveState(page)).toHaveText("Saved");
 });

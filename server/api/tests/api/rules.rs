@@ -72,12 +72,7 @@ async fn nul_is_refused(site: Site) {
 
 async fn changes_reach_only_those_who_see_them(site: Site) {
     let reader = site.person("reader").await;
-    let stream = reader.open("GET", "/api/events", "", Default::default()).await;
-    let mut events = stream
-        .into_body()
-        .into_data_stream()
-        .skip(1)
-        .map(|event| String::from_utf8(event.unwrap().into()).unwrap());
+    let mut events = reader.events().await;
     site.admin.note("Private", "text").await;
     let shared = site.admin.note("Shared", "text").await;
     site.admin.share(&shared, &reader, "viewer").await;

@@ -1,11 +1,14 @@
 //! Requests from a person to a connection.
 
+use futures::StreamExt;
+
 use super::client::*;
 use crate::support::*;
 
 on_both_engines!(
     a_request_runs_from_its_note_to_its_result,
-    a_request_can_be_cancelled_and_ends_with_its_connection
+    a_request_can_be_cancelled_and_ends_with_its_connection,
+    open_tabs_hear_of_a_request_whose_connection_has_expired
 );
 
 /// A connection limited to a new thread, the thread, and a request in it.
@@ -130,4 +133,16 @@ async fn a_request_can_be_cancelled_and_ends_with_its_connection(site: Site) {
     assert_eq!(progress["state"], "cancellation_requested");
     site.admin.delete(format!("/api/auth/tokens/{}", other.id)).await.is("204");
     assert_eq!(state(&site, &thread).await, "outcome_unknown");
+}
+
+async fn open_tabs_hear_of_a_request_whose_connection_has_expired(site: Site) {
+    let (_, thread, _) = send(&site).await;
+    let note = text(&site.admin.timeline(&thread).await[0]["note"], "id");
+    let events = site.admin.events().await;
+    site.sql("UPDATE connections SET expires_at = 1").await;
+    site.pass(SECOND).await;
+    assert_eq!(state(&site, &thread).await, "cancelled");
+    site.admin.post("/api/auth/logout", Value::Null).await.is("204");
+    let heard: String = events.collect().await;
+    assert!(heard.contains(&note), "{heard}");
 }

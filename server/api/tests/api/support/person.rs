@@ -6,6 +6,7 @@ use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::ConnectInfo;
 use axum::http::{HeaderMap, Request, Response};
+use futures::{Stream, StreamExt};
 use tower::ServiceExt;
 
 use super::{Value, json, rights, text};
@@ -88,6 +89,13 @@ impl Person {
         let response = self.router.clone().oneshot(request.body(body).unwrap()).await.unwrap();
         crate::contract::record(method, path, &response);
         response
+    }
+
+    /// What their open tabs are told from now on, until they sign out.
+    pub async fn events(&self) -> impl Stream<Item = String> + use<> {
+        let stream = self.open("GET", "/api/events", "", Body::empty()).await;
+        let events = stream.into_body().into_data_stream().skip(1);
+        events.map(|event| String::from_utf8(event.unwrap().into()).unwrap())
     }
 
     pub async fn raw(
