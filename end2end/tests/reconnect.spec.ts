@@ -36,6 +36,29 @@ test("typing over a cut link is not called saved, and is stored once it is back"
   await expect.poll(() => admin.read(id)).toBe("alpha beta gamma");
 });
 
+test("a key typed while the socket is closing is stored by the next one", async ({
+  admin,
+  page,
+}) => {
+  await page.addInitScript(() => {
+    window.WebSocket = class extends WebSocket {
+      constructor(url) {
+        super(url);
+        window.socket = this;
+      }
+    };
+  });
+  const { id } = await admin.createNote("alpha");
+  await (await openNote(page, id)).click();
+  await expect(saveState(page)).toHaveText("Saved");
+  await page.keyboard.press("End");
+  await page.evaluate(() =>
+    addEventListener("beforeinput", () => window.socket.close(), { capture: true, once: true }),
+  );
+  await page.keyboard.type("!");
+  await expect.poll(() => admin.read(id)).toBe("alpha!");
+});
+
 test("an open tab outlives restarts without doubling its text", async ({ server, admin, page }) => {
   const { id } = await admin.createNote("alpha");
   const editor = await openNote(page, id);

@@ -71,6 +71,8 @@ impl Link {
     /// A write that fails is followed by `Closed`, and the next sync repeats it.
     pub fn send(&self, frame: Vec<u8>) {
         match self {
+            // The browser would drop the frame too, and log an error.
+            Self::Socket { socket, .. } if socket.ready_state() != WebSocket::OPEN => {}
             Self::Socket { socket, .. } => _ = socket.send_with_u8_array(&frame),
             Self::Polled { outgoing, .. } => _ = outgoing.unbounded_send(frame),
         }
