@@ -1,19 +1,24 @@
 //! Periodic work. Each job can be interrupted, and storage says what is left for it to do.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use knotwork_model::time::{HOUR, SECOND};
+use tokio::time::{Instant, sleep};
 
 use crate::cluster::{self, Notice};
 use crate::{
     Core, Result, accounts, attachments, backup, connections, live, search, trash, versions,
 };
 
+/// Jobs wake on this beat, so that those which are due together share a wake-up.
+const BEAT: Duration = Duration::from_millis(250);
+
 pub fn start(core: &Core) {
-    repeat(core, SECOND / 4, |core| async move {
+    repeat(core, BEAT, |core| async move {
         log_failure("tending open notes", live::tend(&core).await);
     });
-    repeat(core, SECOND / 2, |core| async move {
+    repeat(core, 3 * BEAT, |core| async move {
         log_failure("following the command line", accounts::resets::notice_rescues(&core).await);
     });
     repeat(core, 2 * SECOND, |core| async move { live::send_renewals(&core) });
@@ -85,9 +90,15 @@ fn repeat<F: Future<Output = ()> + Send + 'static>(
     core.tasks.clone().spawn(async move {
         loop {
             job(core.clone()).await;
-            if core.stopping.run_until_cancelled(tokio::time::sleep(pause)).await.is_none() {
+            if core.stopping.run_until_cancelled(sleep(to_nearest_beat(pause))).await.is_none() {
                 return;
             }
         }
     });
+}
+
+fn to_nearest_beat(pause: Duration) -> Duration {
+    static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let aim = pause + BEAT / 2;
+    aim - Duration::from_nanos_u128((FIRST.elapsed() + aim).as_nanos() % BEAT.as_nanos())
 }
