@@ -7,13 +7,13 @@ use knotwork_model::error::Code;
 use tokio::time::{Instant, sleep_until};
 
 use super::log::{self, Entry};
+use super::pace;
 use super::room::Room;
 use crate::{Core, Result};
 
-/// The first keystroke after a pause commits at once; those that follow share the next commit.
-const INTERVAL: Duration = Duration::from_millis(400);
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
+/// The first keystroke after a pause commits at once; those that follow share the next commit.
 pub(crate) async fn commit_continuously(core: Core) {
     while core.stopping.run_until_cancelled(core.rooms.enqueued.notified()).await.is_some() {
         let (started, queue) = (Instant::now(), core.rooms.take_queue());
@@ -30,9 +30,9 @@ pub(crate) async fn commit_continuously(core: Core) {
         }
         if let Some(error) = &failure {
             tracing::error!(%error, "cannot store edits; they are kept in memory and retried");
+            core.stopping.run_until_cancelled(sleep_until(started + RETRY_INTERVAL)).await;
         }
-        let pause = if failure.is_some() { RETRY_INTERVAL } else { INTERVAL };
-        core.stopping.run_until_cancelled(sleep_until(started + pause)).await;
+        core.stopping.run_until_cancelled(pace::rest(&core, started)).await;
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) mod elsewhere;
 mod loading;
 mod log;
 mod outbox;
+mod pace;
 pub mod polled;
 mod room;
 mod rooms;

@@ -61,6 +61,10 @@ impl Rooms {
         self.enqueued.notify_one();
     }
 
+    pub(super) fn queued(&self) -> Vec<Arc<Room>> {
+        self.queue.lock().clone()
+    }
+
     pub(super) fn take_queue(&self) -> Vec<Arc<Room>> {
         mem::take(&mut self.queue.lock())
     }
