@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use knotwork_model::time::Timestamp;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep};
 
 use super::log::Entry;
 use crate::Core;
@@ -19,19 +19,24 @@ const MOST_TYPED: usize = 500;
 
 /// Waits until a commit may follow the one that began at `last`.
 pub(super) async fn rest(core: &Core, last: Instant) {
-    sleep_until(last + SHORTEST_INTERVAL).await;
-    let latest = last + LONGEST_INTERVAL;
-    // Other servers see typing only once it is committed.
-    while Instant::now() < latest && !core.cluster.has_company() {
+    loop {
         let now = core.now();
         let waits = core.rooms.queued().into_iter().map(|room| {
             room.state.try_lock().map_or(Duration::ZERO, |state| patience(&state.pending, now))
         });
-        match waits.min().unwrap_or_default() {
+        let patience = waits.min().unwrap_or_default();
+        match next_look(last.elapsed(), patience, core.cluster.has_company()) {
             Duration::ZERO => return,
-            wait => sleep_until(latest.min(Instant::now() + wait)).await,
+            wait => sleep(wait).await,
         }
     }
+}
+
+/// How much longer to wait, at `elapsed` after the last commit began.
+fn next_look(elapsed: Duration, patience: Duration, has_company: bool) -> Duration {
+    // Other servers see typing only once it is committed.
+    let longest = if has_company { SHORTEST_INTERVAL } else { LONGEST_INTERVAL };
+    (elapsed + patience).clamp(SHORTEST_INTERVAL, longest).saturating_sub(elapsed)
 }
 
 /// How long until one of the authors will have paused, unless they type on.
@@ -62,5 +67,20 @@ mod tests {
         assert_eq!(patience_ms(&[(2, 0), (1, 350)], 400), 0);
         assert_eq!(patience_ms(&[], 400), 0);
         assert_eq!(patience_ms(&[(1, 350); MOST_TYPED + 1], 400), 0);
+    }
+
+    #[test]
+    fn commits_are_400_ms_to_a_second_apart_and_never_later_beside_other_servers() {
+        let wait_ms = |elapsed, patience, has_company| {
+            let [elapsed, patience] = [elapsed, patience].map(Duration::from_millis);
+            next_look(elapsed, patience, has_company).as_millis()
+        };
+        assert_eq!(wait_ms(10, 0, false), 390);
+        assert_eq!(wait_ms(400, 0, false), 0);
+        assert_eq!(wait_ms(400, 250, false), 250);
+        assert_eq!(wait_ms(900, 250, false), 100);
+        assert_eq!(wait_ms(1200, 250, false), 0);
+        assert_eq!(wait_ms(200, 300, true), 200);
+        assert_eq!(wait_ms(400, 250, true), 0);
     }
 }
