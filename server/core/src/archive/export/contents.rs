@@ -6,8 +6,9 @@ use knotwork_model::archive::ExportQuery;
 use knotwork_model::error::Code;
 use knotwork_model::folders::Space;
 use knotwork_model::id::NoteId;
-use knotwork_model::notes::{Note, NoteQuery};
+use knotwork_model::notes::NoteQuery;
 use knotwork_model::text::name_key;
+use knotwork_model::time::Timestamp;
 use percent_encoding::percent_encode_byte;
 
 use crate::error::ensure;
@@ -19,7 +20,8 @@ use crate::{Actor, Core, Result, folders, groups};
 pub(super) struct Contents {
     /// For the ZIP file.
     pub name: String,
-    pub notes: Vec<Note>,
+    /// With the time of each one's last change.
+    pub notes: Vec<(NoteId, Timestamp)>,
     pub paths: HashMap<NoteId, String>,
     pub folders: Vec<String>,
     pub real_names: BTreeMap<String, String>,
@@ -35,19 +37,20 @@ impl Contents {
         let too_many =
             Code::InvalidBody.because("Give one of noteId, folderId and groupId at most.");
         ensure(given.into_iter().filter(|is_given| *is_given).count() <= 1, too_many)?;
-        let notes = match scope.note_id {
+        let mut notes = match scope.note_id {
             Some(id) => vec![access::readable(&mut core.db.reader(), actor, id).await?.note],
             None => list::list(core, actor, NoteQuery::default()).await?.notes,
         };
         let (groups, folders) =
             (groups::list(core, actor).await?, folders::list(core, actor).await?.folders);
-        let linkable_notes = Vec::from_iter(
-            notes.iter().map(|note| Note { title: linkable(&note.title), ..note.clone() }),
-        );
+        let titles = Vec::from_iter(notes.iter().map(|note| note.title.clone()));
+        notes.iter_mut().for_each(|note| note.title = linkable(&note.title));
         let (mut linkable_groups, mut linkable_folders) = (groups.clone(), folders.clone());
         linkable_groups.iter_mut().for_each(|group| group.name = linkable(&group.name));
         linkable_folders.iter_mut().for_each(|folder| folder.name = linkable(&folder.name));
-        let layout = Layout::new(&linkable_groups, &linkable_folders, &linkable_notes);
+        let layout = Layout::new(&linkable_groups, &linkable_folders, &notes);
+        // Whole notes go here, so that the tables below reuse their memory.
+        let notes = Vec::from_iter(notes.into_iter().map(|note| (note.id, note.touched_at())));
 
         // The path of what is exported. A group's notes lie at the top, and anything else keeps its name.
         let root = match scope {
@@ -84,13 +87,13 @@ impl Contents {
                 contents.folders.push(path);
             }
         }
-        for note in notes {
-            if let Some(path) = within(layout.notes.get(&note.id)) {
-                contents.remember(&path, &note.title, ".md");
+        for ((id, touched_at), title) in notes.into_iter().zip(titles) {
+            if let Some(path) = within(layout.notes.get(&id)) {
+                contents.remember(&path, &title, ".md");
                 *contents.namesakes.entry(name_key(last_part(&path))).or_default() += 1;
-                contents.paths.insert(note.id, path);
-                contents.titles.insert(note.id, note.title.clone());
-                contents.notes.push(note);
+                contents.paths.insert(id, path);
+                contents.titles.insert(id, title);
+                contents.notes.push((id, touched_at));
             }
         }
         Ok(contents)

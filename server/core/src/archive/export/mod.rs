@@ -12,7 +12,6 @@ use knotwork_markdown::{self as markdown, link_key};
 use knotwork_model::archive::ExportQuery;
 use knotwork_model::error::Code;
 use knotwork_model::id::NoteId;
-use knotwork_model::notes::Note;
 use knotwork_model::time::Timestamp;
 use tokio::sync::Semaphore;
 use zip::write::SimpleFileOptions;
@@ -77,9 +76,9 @@ impl Packer<'_> {
         for folder in &self.contents.folders {
             self.zip.add_directory(folder, options).map_err(anyhow::Error::from)?;
         }
-        for note in std::mem::take(&mut self.contents.notes) {
+        for (note, touched_at) in std::mem::take(&mut self.contents.notes) {
             ensure(!self.core.stopping.is_cancelled(), Code::ServerBusy)?;
-            match self.add(&note).await {
+            match self.add(note, touched_at).await {
                 // It was deleted meanwhile.
                 Err(error) if error.is(Code::NotFound) => {}
                 added => added?,
@@ -95,22 +94,22 @@ impl Packer<'_> {
         Ok(self.zip.finish().map_err(anyhow::Error::from)?.flush().map_err(anyhow::Error::from)?)
     }
 
-    async fn add(&mut self, note: &Note) -> Result<()> {
-        let (core, path) = (self.core, self.contents.paths[&note.id].clone());
-        let text = live::peek(core, note.id).await?.0;
+    async fn add(&mut self, note: NoteId, touched_at: Timestamp) -> Result<()> {
+        let (core, path) = (self.core, self.contents.paths[&note].clone());
+        let text = live::peek(core, note).await?.0;
         let (found, text) =
             core.compute(text.len(), move || (references::find(&text), text)).await?;
         let mut bound: HashMap<String, NoteId> = HashMap::new();
         if found.iter().any(|reference| matches!(reference, Reference::Wiki(_))) {
             bound.extend(
-                links::list(core, self.actor, note.id)
+                links::list(core, self.actor, note)
                     .await?
                     .links
                     .into_iter()
                     .map(|link| (link.key, link.id)),
             );
         }
-        let own = attachments::of_note(&mut core.db.reader(), note.id).await?;
+        let own = attachments::of_note(&mut core.db.reader(), note).await?;
         let (mut packed, mut replacements) = (HashMap::new(), Vec::new());
         for reference in found {
             match reference {
@@ -146,11 +145,7 @@ impl Packer<'_> {
                 }
             }
         }
-        self.write(
-            &path,
-            options(note.touched_at()),
-            references::replace(&text, replacements).as_bytes(),
-        )
+        self.write(&path, options(touched_at), references::replace(&text, replacements).as_bytes())
     }
 
     /// Returns its path, unless its file is gone.
