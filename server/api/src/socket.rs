@@ -20,6 +20,8 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
 const MAX_HEADER_BYTES: usize = 10;
+/// Past this, a write of its own costs less than a copy that lets a message share one.
+const MAX_COPIED_BYTES: usize = 32 << 10;
 /// Most frames are one keystroke, and this buffer is held for every socket.
 const READ_BUFFER_BYTES: usize = 1024;
 
@@ -69,7 +71,7 @@ pub(crate) async fn open(
 impl Writer {
     /// Sends binary messages behind whatever is stuck.
     pub fn send(&self, messages: &[Bytes]) {
-        self.write(&mut self.stuck.lock(), &framed(messages));
+        self.write_framed(&mut self.stuck.lock(), messages);
     }
 
     /// Waits until nothing is stuck.
@@ -87,6 +89,24 @@ impl Writer {
                 return Ok(());
             }
         }
+    }
+
+    fn write_framed(&self, stuck: &mut BytesMut, messages: &[Bytes]) {
+        let header = FrameHeader { opcode: OpCode::Data(Data::Binary), ..FrameHeader::default() };
+        let room = |message: &Bytes| MAX_HEADER_BYTES + message.len().min(MAX_COPIED_BYTES);
+        let mut batch = Vec::with_capacity(messages.iter().map(room).sum());
+        for message in messages {
+            // Writing to a vector cannot fail.
+            _ = header.format(message.len() as u64, &mut batch);
+            if message.len() <= MAX_COPIED_BYTES {
+                batch.extend_from_slice(message);
+            } else {
+                self.write(stuck, &batch);
+                self.write(stuck, message);
+                batch.clear();
+            }
+        }
+        self.write(stuck, &batch);
     }
 
     fn write(&self, stuck: &mut BytesMut, bytes: &[u8]) {
@@ -107,7 +127,7 @@ impl Wire for Writer {
         let mut stuck = self.stuck.lock();
         let is_clear = stuck.is_empty();
         if is_clear {
-            self.write(&mut stuck, &framed(messages));
+            self.write_framed(&mut stuck, messages);
         }
         is_clear
     }
@@ -152,16 +172,4 @@ impl AsyncWrite for Link {
     fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
         Poll::Ready(Ok(()))
     }
-}
-
-fn framed(messages: &[Bytes]) -> Vec<u8> {
-    let header = FrameHeader { opcode: OpCode::Data(Data::Binary), ..FrameHeader::default() };
-    let mut bytes =
-        Vec::with_capacity(messages.iter().map(|message| MAX_HEADER_BYTES + message.len()).sum());
-    for message in messages {
-        // Writing to a vector cannot fail.
-        _ = header.format(message.len() as u64, &mut bytes);
-        bytes.extend_from_slice(message);
-    }
-    bytes
 }

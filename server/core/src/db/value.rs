@@ -1,6 +1,7 @@
 //! How our types are stored: as text, a 64-bit integer or bytes, which both engines share.
 
 use anyhow::anyhow;
+use bytes::Bytes;
 use knotwork_model::edits::EditOp;
 use knotwork_model::error::Code;
 use knotwork_model::folders::FolderKind;
@@ -12,8 +13,8 @@ use knotwork_model::public::PageWidth;
 use knotwork_model::threads::{RequestPart, RequestState};
 use knotwork_model::time::Timestamp;
 use knotwork_model::versions::VersionKind;
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::{Arguments, Row, ValueRef};
+use sqlx::any::{AnyArguments, AnyRow, AnyValue};
+use sqlx::{Arguments, Row, Value as _, ValueRef};
 
 use crate::Result;
 use crate::error::ensure;
@@ -133,6 +134,21 @@ impl<T: Param + ?Sized> Param for &T {
 impl Column for Vec<u8> {
     fn read(row: &AnyRow, index: usize) -> anyhow::Result<Self> {
         Ok(row.try_get(index)?)
+    }
+}
+
+/// Shares the row's buffer, since a copy of a large note is much of the cost of opening it.
+impl Column for Bytes {
+    fn read(row: &AnyRow, index: usize) -> anyhow::Result<Self> {
+        struct Blob(AnyValue);
+        impl AsRef<[u8]> for Blob {
+            fn as_ref(&self) -> &[u8] {
+                self.0.decode()
+            }
+        }
+        let value = ValueRef::to_owned(&row.try_get_raw(index)?);
+        value.try_decode::<&[u8]>()?;
+        Ok(Self::from_owner(Blob(value)))
     }
 }
 

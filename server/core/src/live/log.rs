@@ -68,7 +68,7 @@ pub(super) async fn read_after(conn: &mut Conn, note: NoteId, seq: i64) -> Resul
         note,
         seq,
     );
-    let mut rows: Vec<(i64, i64, Option<Vec<u8>>)> = query.all(conn).await?;
+    let mut rows: Vec<(i64, i64, Option<Bytes>)> = query.all(conn).await?;
     rows.sort_unstable_by_key(|&(part, seq, _)| (part, seq));
     let mut rows = rows.into_iter();
     let Some((_, derived_seq, _)) = rows.next() else { return Ok(None) };
@@ -76,7 +76,7 @@ pub(super) async fn read_after(conn: &mut Conn, note: NoteId, seq: i64) -> Resul
     for (part, seq, data) in rows {
         tail.snapshot_seq = tail.snapshot_seq.or((part == 1).then_some(seq));
         tail.head_seq = seq;
-        tail.updates.extend(data.map(Bytes::from));
+        tail.updates.extend(data);
     }
     Ok(Some(tail))
 }
