@@ -220,6 +220,18 @@ mod tests {
     }
 
     #[test]
+    fn only_own_edits_go_out() {
+        let (mut own, mut peer) = (editor(1), editor(2));
+        type_text(&mut peer, "theirs", Step::Single);
+        send(&mut peer, &mut own);
+        own.undo();
+        assert_eq!(own.take_outgoing().len(), 0);
+        own.apply(Edit::replace(0..1, ""), Step::Single).unwrap();
+        own.undo();
+        assert_eq!(own.take_outgoing().len(), 2);
+    }
+
+    #[test]
     fn a_pause_starts_an_undo_step_except_within_a_composition() {
         let mut editor = editor(1);
         type_text(&mut editor, "a", Step::Typing { now_ms: 0.0 });

@@ -50,9 +50,12 @@ impl Replica {
         });
         let (send_update, outgoing) = channel();
         let own_history = history.as_origin();
-        doc.transact_mut().observe_update_v1(LOCAL, move |txn, event| {
-            if has_origin(txn, LOCAL) || txn.origin() == Some(&own_history) {
-                send_update.send(event.update.clone()).ok();
+        // An observer of updates would have peers' edits encoded too, and each key cut back out of
+        // the text that it has joined.
+        doc.transact_mut().observe_after_transaction(LOCAL, move |txn| {
+            let is_own = has_origin(txn, LOCAL) || txn.origin() == Some(&own_history);
+            if is_own && !(txn.insert_set().is_empty() && txn.delete_set().is_empty()) {
+                send_update.send(txn.encode_update_v1()).ok();
             }
         });
         Self { doc, text, history, changes, outgoing }
@@ -124,7 +127,7 @@ impl Replica {
 impl Drop for Replica {
     fn drop(&mut self) {
         self.text.unobserve(LOCAL);
-        self.doc.unobserve_update_v1(LOCAL).ok();
+        self.doc.unobserve_after_transaction(LOCAL).ok();
     }
 }
 

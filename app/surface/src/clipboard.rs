@@ -1,14 +1,31 @@
 //! Copy, paste and drag-and-drop. What leaves is always the Markdown source.
 
+use std::borrow::Cow;
+
 use knotwork_editor::{Bias, Change, Command, Edit, Selection, Step};
 use knotwork_markdown::{from_tsv, normalize};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, File};
 
 use crate::dom;
 use crate::host::Notice;
 use crate::positions::Point;
 use crate::view::View;
+
+#[wasm_bindgen]
+extern "C" {
+    /// A `DataTransfer` whose text stays in the browser. A `String` is brought over one character
+    /// at a time, which is a fifth of the time of a long paste.
+    type Offer;
+    #[wasm_bindgen(method, js_name = getData)]
+    fn get_data(this: &Offer, format: &str) -> JsValue;
+
+    type TextEncoder;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: JsValue) -> Vec<u8>;
+}
 
 impl View {
     pub fn on_copy(&mut self, event: &ClipboardEvent) {
@@ -65,9 +82,12 @@ impl View {
         if !self.is_editable {
             return;
         }
-        let get = |format| data.get_data(format).ok().filter(|value| !value.is_empty());
-        let plain = get("text/plain").or_else(|| get("text/uri-list")).unwrap_or_default();
-        let plain = normalize(&plain);
+        let get = |format| text_in(data, format);
+        let mut plain = get("text/plain").or_else(|| get("text/uri-list")).unwrap_or_default();
+        match normalize(&plain) {
+            Cow::Borrowed(same) if same.len() == plain.len() => {}
+            normal => plain = normal.into_owned(),
+        }
         // A code editor's HTML is only its colouring.
         let converts = !wants_plain
             && !self.editor.document().is_literal(self.editor.selection().start())
@@ -78,11 +98,11 @@ impl View {
         if !files.is_empty() && (html.is_none() || plain.trim().is_empty()) {
             self.notices.push(Notice::Files(files));
         } else if let Some(html) = html.filter(|_| converts && !is_lone_address(&plain)) {
-            self.notices.push(Notice::Html { html, plain: plain.into_owned() });
+            self.notices.push(Notice::Html { html, plain });
         } else if let Some(table) = converts.then(|| from_tsv(&plain)).flatten() {
             self.run(&Command::PasteMarkdown(table));
         } else if !plain.is_empty() {
-            let paste = Command::Paste(plain.into_owned());
+            let paste = Command::Paste(plain);
             if self.run(&paste)
                 && let Command::Paste(text) = paste
             {
@@ -108,6 +128,11 @@ impl View {
 
 fn is_lone_address(text: &str) -> bool {
     text.starts_with("http") && !text.trim_end().contains(char::is_whitespace)
+}
+
+fn text_in(data: &DataTransfer, format: &str) -> Option<String> {
+    let bytes = TextEncoder::new().encode(data.unchecked_ref::<Offer>().get_data(format));
+    String::from_utf8(bytes).ok().filter(|text| !text.is_empty())
 }
 
 fn files_in(data: &DataTransfer) -> Vec<File> {

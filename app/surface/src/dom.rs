@@ -48,7 +48,9 @@ pub fn document() -> Document {
 
 pub fn create(tag: &str, class: &str) -> Element {
     let element = document().create_element(tag).expect_throw("tag names are fixed");
-    set_attribute(&element, "class", class);
+    if !class.is_empty() {
+        element.set_class_name(class);
+    }
     element
 }
 

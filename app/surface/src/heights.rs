@@ -42,15 +42,17 @@ impl Heights {
 
     /// The lines between two distances from the top. There is always at least one.
     pub fn lines_between(&self, top: f64, bottom: f64) -> Range<usize> {
-        let line_at = |y: f64| {
-            let mut reached = 0.0;
-            let passes = |height: &f64| {
-                reached += height;
-                reached > y
-            };
-            self.lines.iter().position(passes).unwrap_or(self.lines.len() - 1)
-        };
-        line_at(top)..line_at(bottom.max(top)) + 1
+        let (mut first, mut last, mut reached) = (0, 0, 0.0);
+        // A plain loop, since a call for each line of a long note would be most of a scroll's time.
+        while last + 1 < self.lines.len() {
+            reached += self.lines[last];
+            if reached > bottom && reached > top {
+                break;
+            }
+            last += 1;
+            first += usize::from(reached <= top);
+        }
+        first..last + 1
     }
 
     fn guess(&self, lines: Range<usize>, text: &Text) -> Vec<f64> {

@@ -41,6 +41,7 @@ impl View {
         let line = lines.line_index(caret);
         let mut entries = self.rows.entries.iter_mut().filter(|_| is_foreseen);
         let entry = entries.find(|entry| entry.kind == Kind::Line && entry.lines.start == line)?;
+        entry.forget_text();
         insert(entry.row.as_mut()?, caret - lines.line_start(line), &text)?;
         self.rows.invalidate(&(line..line + 1));
 

@@ -8,7 +8,6 @@ use knotwork_sync::Peer;
 use web_sys::Element;
 
 use crate::dom::{self, Rect};
-use crate::positions::RowText;
 use crate::view::View;
 
 pub(crate) struct Overlay {
@@ -115,7 +114,7 @@ impl View {
         for entry in self.rows.drawn().filter(|_| !overlay.matches.is_empty()) {
             let span = self.editor.document().text().span_of(&entry.lines);
             let first = overlay.matches.partition_point(|found| found.end <= span.start);
-            let row = RowText::read(&entry.element, None);
+            let row = entry.text();
             for (index, found) in overlay
                 .matches
                 .iter()
@@ -173,7 +172,8 @@ impl View {
             .map(|entry| (entry, text.span_of(&entry.lines)));
         rows.filter(|(_, span)| span.start < range.end && range.start < span.end)
             .flat_map(|(entry, span)| {
-                RowText::read(&entry.element, None)
+                entry
+                    .text()
                     .rects(&(range.start.saturating_sub(span.start)..range.end - span.start))
             })
             .collect()

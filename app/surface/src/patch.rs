@@ -65,9 +65,7 @@ pub(crate) fn patch(element: &Element, row: &Row, widgets: &mut Vec<Widget>, hos
                 Piece::Text { text, class, style } if class.is_empty() && style.is_empty() => {
                     children.text(text)
                 }
-                Piece::Text { text, class, style } => {
-                    styled_text(&children.element("SPAN"), text, class, style)
-                }
+                Piece::Text { text, class, style } => children.styled_text(text, class, style),
                 Piece::Widget { markdown, source_length } => {
                     let widget = match spare.iter().position(|widget| widget.markdown == *markdown)
                     {
@@ -102,14 +100,6 @@ pub(crate) fn patch(element: &Element, row: &Row, widgets: &mut Vec<Widget>, hos
     }
 }
 
-fn styled_text(span: &Element, text: &str, class: &str, style: &str) {
-    dom::set_attribute(span, "class", class);
-    dom::set_attribute(span, "style", style);
-    let mut children = Children::of(span);
-    children.text(text);
-    children.finish();
-}
-
 /// Walks an element's children, keeping each that is of the kind wanted next.
 struct Children<'a> {
     parent: &'a Element,
@@ -132,13 +122,32 @@ impl<'a> Children<'a> {
         }
     }
 
+    fn styled_text(&mut self, text: &str, class: &str, style: &str) {
+        let Some(span) = self.take_element("SPAN") else {
+            let span = dom::create("SPAN", class);
+            if !style.is_empty() {
+                dom::set_attribute(&span, "style", style);
+            }
+            span.set_text_content(Some(text));
+            return self.insert(&span);
+        };
+        dom::set_attribute(&span, "class", class);
+        dom::set_attribute(&span, "style", style);
+        let mut children = Children::of(&span);
+        children.text(text);
+        children.finish();
+    }
+
     fn element(&mut self, tag: &str) -> Element {
-        let fits = |node: &Node| node.node_name() == tag && !is_widget(node);
-        self.take_if(fits).map(Node::unchecked_into).unwrap_or_else(|| {
+        self.take_element(tag).unwrap_or_else(|| {
             let element = dom::create(tag, "");
             self.insert(&element);
             element
         })
+    }
+
+    fn take_element(&mut self, tag: &str) -> Option<Element> {
+        self.take_if(|node| node.node_name() == tag && !is_widget(node)).map(Node::unchecked_into)
     }
 
     fn node(&mut self, wanted: &Node) {

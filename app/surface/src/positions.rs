@@ -61,15 +61,18 @@ impl RowText {
         }
     }
 
+    fn offset_in_text(&self, point: &Point) -> Option<usize> {
+        let (_, range) = self.nodes.iter().find(|(node, _)| ***node == point.node)?;
+        Some(range.start + cut_to_units(&self.text[range.clone()], point.offset as usize).len())
+    }
+
     /// From the first visible character to the last.
     pub fn visible_span(&self) -> Option<Range<usize>> {
         Some(self.visible().next()?.1.start..self.visible().next_back()?.1.end)
     }
 
     fn visible(&self) -> impl DoubleEndedIterator<Item = &(Text, Range<usize>)> {
-        let is_hidden =
-            |node: &Text| node.parent_element().is_some_and(|parent| parent.class_name() == HIDDEN);
-        self.nodes.iter().filter(move |(node, _)| !is_hidden(node))
+        self.nodes.iter().filter(is_visible)
     }
 
     fn point_in(&self, (node, range): &(Text, Range<usize>), offset: usize) -> Point {
@@ -79,21 +82,21 @@ impl RowText {
 
     /// The place for a caret: in visible text if there is any at `offset`.
     fn point_at(&self, offset: usize) -> Option<Point> {
-        let holds =
-            |(_, range): &&(Text, Range<usize>)| range.start <= offset && offset <= range.end;
-        let mut candidates = self.visible().filter(holds);
-        let node = candidates.find(|(node, _)| dom::closest(node, SET_APART).is_none());
-        let node = node
-            .or_else(|| self.visible().rfind(holds))
-            .or_else(|| self.nodes.iter().rfind(holds))?;
+        let mut holders =
+            self.nodes.iter().filter(|(_, range)| range.start <= offset && offset <= range.end);
+        let node = (holders.clone().filter(is_visible))
+            .find(|(node, _)| dom::closest(node, SET_APART).is_none())
+            .or_else(|| holders.clone().rfind(is_visible))
+            .or_else(|| holders.next_back())?;
         Some(self.point_in(node, offset))
     }
 
     /// The boxes of the visible text in `range`.
     pub fn rects(&self, range: &Range<usize>) -> Vec<Rect> {
-        let nodes =
-            self.visible().filter(|(_, held)| held.start < range.end && range.start < held.end);
+        let nodes = self.nodes.iter();
         nodes
+            .filter(|(_, held)| held.start < range.end && range.start < held.end)
+            .filter(is_visible)
             .flat_map(|node| {
                 rects_between(&self.point_in(node, range.start), &self.point_in(node, range.end))
             })
@@ -102,10 +105,8 @@ impl RowText {
 
     /// The box of a caret at `offset`, or at the nearest visible place.
     fn caret_rect(&self, offset: usize) -> Option<Rect> {
-        let node = self
-            .visible()
-            .find(|(_, range)| offset <= range.end)
-            .or_else(|| self.visible().next_back())?;
+        let mut onward = self.nodes.iter().skip_while(|(_, range)| range.end < offset);
+        let node = onward.find(is_visible).or_else(|| self.visible().next_back())?;
         let point = self.point_in(node, offset);
         rects_between(&point, &point).pop()
     }
@@ -119,12 +120,14 @@ impl View {
             return Some(entry.map_or(text.len(), |entry| self.start_of(entry)));
         }
         let entry = &self.rows.entries[self.rows.index_of(&point.node)?];
-        Some(text.clamp(self.start_of(entry) + RowText::read(&entry.element, Some(point)).point?))
+        let in_text = entry.text().offset_in_text(point);
+        let column = in_text.or_else(|| RowText::read(&entry.element, Some(point)).point)?;
+        Some(text.clamp(self.start_of(entry) + column))
     }
 
     pub fn rect_at(&self, offset: usize) -> Option<Rect> {
         let (entry, column) = self.locate(offset)?;
-        RowText::read(&entry.element, None).caret_rect(column).or_else(|| {
+        entry.text().caret_rect(column).or_else(|| {
             let empty_line = entry.element.last_element_child().map(|last| Rect::of(&last));
             empty_line.filter(|rect| rect.height() > 0.0).or(Some(Rect::of(&entry.element)))
         })
@@ -143,9 +146,13 @@ impl View {
 
     pub fn point_at(&self, offset: usize) -> Option<Point> {
         let (entry, column) = self.locate(offset)?;
-        let in_text = RowText::read(&entry.element, None).point_at(column);
+        let in_text = entry.text().point_at(column);
         Some(in_text.unwrap_or_else(|| Point { node: entry.element.clone().into(), offset: 0 }))
     }
+}
+
+fn is_visible((node, _): &&(Text, Range<usize>)) -> bool {
+    node.parent_element().is_none_or(|parent| parent.class_name() != HIDDEN)
 }
 
 fn rects_between(start: &Point, end: &Point) -> Vec<Rect> {

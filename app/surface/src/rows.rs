@@ -1,6 +1,6 @@
 //! The children of the editable element: drawn rows, and spacers that stand for all other lines.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use knotwork_editor::{Damage, Presentation, Row};
@@ -10,6 +10,7 @@ use crate::dom;
 use crate::heights::Heights;
 use crate::host::Host;
 use crate::patch::{Widget, patch};
+use crate::positions::RowText;
 
 /// How many lines around each end of the selection are drawn, so that arrow keys find them.
 const LINES_AROUND_CARET: usize = 2;
@@ -30,6 +31,8 @@ pub(crate) struct Entry {
     /// What the element shows, unless the browser has edited it.
     pub row: Option<Row>,
     pub widgets: Vec<Widget>,
+    /// Kept until the element changes, since reading a long line takes thousands of calls.
+    text: OnceCell<RowText>,
     is_stale: bool,
 }
 
@@ -80,6 +83,7 @@ impl Rows {
     pub fn distrust(&mut self, index: usize) {
         self.drawn_for = None;
         self.entries[index].row = None;
+        self.entries[index].forget_text();
         self.entries[index].is_stale = true;
     }
 
@@ -134,18 +138,19 @@ impl Rows {
                 entry.lines.start == lines.start
                     && (entry.kind == Kind::Spacer) == (kind == Kind::Spacer)
             };
-            let mut entry = old.next_if(fits).unwrap_or_else(|| {
-                let entry = Entry::new(kind);
-                self.content
-                    .insert_before(&entry.element, old.peek().map(|next| &*next.element))
-                    .ok();
-                entry
-            });
+            let kept = old.next_if(fits);
+            let is_new = kept.is_none();
+            let mut entry = kept.unwrap_or_else(|| Entry::new(kind));
             entry.is_stale |= entry.lines != lines || entry.kind != kind;
             (entry.lines, entry.kind) = (lines, kind);
             let is_frozen = frozen == Some(entry.lines.start) && entry.element.has_child_nodes();
             if entry.is_stale && !is_frozen {
                 entry.draw(presentation, heights, host);
+            }
+            // Filled first, so that the browser records one change and not one for each piece.
+            if is_new {
+                let next = old.peek().map(|next| &*next.element);
+                self.content.insert_before(&entry.element, next).ok();
             }
             self.entries.push(entry);
         }
@@ -160,7 +165,16 @@ impl Entry {
         if kind == Kind::Spacer {
             dom::set_attribute(&element, "contenteditable", "false");
         }
-        Self { lines: 0..0, kind, element, row: None, widgets: Vec::new(), is_stale: true }
+        let (widgets, text) = Default::default();
+        Self { lines: 0..0, kind, element, row: None, widgets, text, is_stale: true }
+    }
+
+    pub fn text(&self) -> &RowText {
+        self.text.get_or_init(|| RowText::read(&self.element, None))
+    }
+
+    pub fn forget_text(&mut self) {
+        self.text.take();
     }
 
     fn draw(&mut self, presentation: Presentation, heights: &Heights, host: &dyn Host) {
@@ -176,6 +190,7 @@ impl Entry {
         if self.row.as_ref() != Some(&row) {
             patch(&self.element, &row, &mut self.widgets, host);
             self.row = Some(row);
+            self.forget_text();
         }
     }
 }

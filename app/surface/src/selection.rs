@@ -5,7 +5,7 @@ use std::ops::Range;
 use knotwork_editor::{Direction, Selection};
 
 use crate::dom;
-use crate::positions::{Point, RowText};
+use crate::positions::Point;
 use crate::rows::Kind;
 use crate::view::View;
 
@@ -99,7 +99,7 @@ impl View {
     /// The browser ends a line at its last visible character, but hidden markup may follow.
     fn past_hidden_edge(&self, caret: usize) -> Option<usize> {
         let (entry, column) = self.locate(caret).filter(|(entry, _)| entry.kind == Kind::Line)?;
-        let row = RowText::read(&entry.element, None);
+        let row = entry.text();
         let Range { start, end } = row.visible_span()?;
         let had_caret = self.revealed.is_some_and(|revealed| {
             revealed.touches(&(caret - column..caret - column + row.text.len()))

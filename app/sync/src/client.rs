@@ -102,8 +102,8 @@ impl Client {
 
     /// Like `edited`. But with nobody else to see them, edits that follow one which is not yet
     /// stored wait for its answer and go as one message, which spares both ends most of the work.
-    pub fn typed(&mut self, update: &[u8]) {
-        self.held.push(update.to_vec());
+    pub fn typed(&mut self, update: Vec<u8>) {
+        self.held.push(update);
         self.release_if_due();
     }
 

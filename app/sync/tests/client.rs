@@ -39,7 +39,7 @@ impl Link {
         let end = text.len(&transaction) - deleted;
         text.remove_range(&mut transaction, end, deleted);
         text.insert(&mut transaction, end, added);
-        self.client.typed(&transaction.encode_update_v1());
+        self.client.typed(transaction.encode_update_v1());
     }
 
     /// Returns how many updates there were.

@@ -66,7 +66,11 @@ impl Attachments {
     /// Gives this note its own copy of each attachment that pasted text refers to, since its
     /// readers may have no access to the note that the text came from.
     pub fn adopt(self, pasted: &str) {
-        if pasted.contains("/api/uploads/") || pasted.contains("attachment:") {
+        // A search for one character is several times quicker than one for a word.
+        let has = |word: &str, end: char| {
+            pasted.match_indices(end).any(|(at, _)| pasted[..at].ends_with(word))
+        };
+        if has("/api/uploads", '/') || has("attachment", ':') {
             spawn_local(deferred::adopt(self, pasted.to_owned()));
         }
     }

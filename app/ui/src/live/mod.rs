@@ -67,7 +67,7 @@ impl LiveNote {
     }
 
     pub fn send_update(self, update: Vec<u8>) {
-        self.with_session(|session| session.edited(&update));
+        self.with_session(|session| session.edited(update));
     }
 
     pub fn send_cursor(self, cursor: Option<Cursor>) {

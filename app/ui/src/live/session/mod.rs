@@ -120,7 +120,7 @@ impl Session {
         }
     }
 
-    pub fn edited(self: &Rc<Self>, update: &[u8]) {
+    pub fn edited(self: &Rc<Self>, update: Vec<u8>) {
         self.client.borrow_mut().typed(update);
         self.keeping.is_behind.set(true);
         if self.phase.get() != Phase::Open || self.storage_failing.get() {
