@@ -50,7 +50,7 @@ pub struct Config {
     storage_url: Option<Url>,
 
     /// The address that people open [default: http://localhost:PORT]
-    #[arg(long, env)]
+    #[arg(long, env, global = true)]
     public_url: Option<Url>,
 
     /// At least 32 characters [default: generated into the data folder]
@@ -70,7 +70,7 @@ pub struct Config {
     pub trust_proxy: TrustProxy,
 
     /// The largest note in bytes, which admins then cannot change
-    #[arg(long, env, value_parser = clap::value_parser!(i64).range(1024..=256 << 20))]
+    #[arg(long, env, global = true, value_parser = clap::value_parser!(i64).range(1024..=256 << 20))]
     note_max_bytes: Option<i64>,
 
     /// The most requests, event streams and sockets that may be connected at once
@@ -86,11 +86,11 @@ pub struct Config {
     password_login_force_enable: bool,
 
     /// What to log, such as `debug` or `info,sqlx=warn`
-    #[arg(long, env = "RUST_LOG", default_value = "info,rmcp=warn,sqlx=error")]
+    #[arg(long, env = "RUST_LOG", global = true, default_value = "info,rmcp=warn,sqlx=error")]
     pub log: Targets,
 
     /// How to write the log
-    #[arg(long, env, default_value = "text")]
+    #[arg(long, env, global = true, default_value = "text")]
     pub log_format: LogFormat,
 }
 
@@ -167,5 +167,20 @@ impl Config {
             file.persist_noclobber(path)?;
         }
         Ok(fs::read_to_string(path)?.trim().to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_settings_that_a_command_reads_may_follow_it() {
+        let line = "knotwork backup site.zip --public-url=https://notes.example.com \
+                    --note-max-bytes=2048 --log=debug --log-format=json";
+        let config = Config::parse_from(line.split_whitespace());
+        assert_eq!(config.public_url(0).unwrap().as_str(), "https://notes.example.com/");
+        assert_eq!(config.note_max_bytes, Some(2048));
+        assert!(matches!(config.log_format, LogFormat::Json));
     }
 }
