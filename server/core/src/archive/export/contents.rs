@@ -49,8 +49,9 @@ impl Contents {
         linkable_groups.iter_mut().for_each(|group| group.name = linkable(&group.name));
         linkable_folders.iter_mut().for_each(|folder| folder.name = linkable(&folder.name));
         let layout = Layout::new(&linkable_groups, &linkable_folders, &notes);
-        // Whole notes go here, so that the tables below reuse their memory.
-        let notes = Vec::from_iter(notes.into_iter().map(|note| (note.id, note.touched_at())));
+        let dated = Vec::from_iter(notes.iter().map(|note| (note.id, note.touched_at())));
+        // The tables below reuse their memory.
+        drop(notes);
 
         // The path of what is exported. A group's notes lie at the top, and anything else keeps its name.
         let root = match scope {
@@ -87,7 +88,7 @@ impl Contents {
                 contents.folders.push(path);
             }
         }
-        for ((id, touched_at), title) in notes.into_iter().zip(titles) {
+        for ((id, touched_at), title) in dated.into_iter().zip(titles) {
             if let Some(path) = within(layout.notes.get(&id)) {
                 contents.remember(&path, &title, ".md");
                 *contents.namesakes.entry(name_key(last_part(&path))).or_default() += 1;
