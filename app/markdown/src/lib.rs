@@ -39,4 +39,4 @@ pub use render::{
 };
 pub use seams::{replace_blocks, replace_in_lines};
 pub use text::{cut_to_units, fingerprint, normalize, public_text, summary};
-pub use url::{is_safe_image, is_safe_link, upload_id};
+pub use url::{is_safe_image, is_safe_link, may_name_upload, upload_id};

@@ -15,6 +15,14 @@ pub fn upload_id(url: &str) -> Option<&str> {
     id_after(url, "attachment:").or_else(|| id_after(url, "/api/uploads/"))
 }
 
+/// Rules out most texts without a parse.
+pub fn may_name_upload(text: &str) -> bool {
+    // A search for one character is several times quicker than one for a word.
+    let has =
+        |word: &str, end: char| text.match_indices(end).any(|(at, _)| text[..at].ends_with(word));
+    has("attachment", ':') || has("/api/uploads", '/')
+}
+
 /// The note that `/notes/<id>` names, with or without a site's address before it.
 pub(crate) fn note_id(url: &str) -> Option<&str> {
     let path = match url.strip_prefix("https://").or_else(|| url.strip_prefix("http://")) {

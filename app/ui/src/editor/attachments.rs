@@ -1,7 +1,7 @@
 //! Files that are pasted, dropped or picked, and attachments that come with text from another note.
 
 use knotwork_editor::{Command, Edit, Query};
-use knotwork_markdown::upload_ids;
+use knotwork_markdown::{may_name_upload, upload_ids};
 use knotwork_model::accounts::SiteConfig;
 use knotwork_model::content::Upload;
 use knotwork_model::endpoints::{CopyUpload, CreateUpload};
@@ -66,11 +66,7 @@ impl Attachments {
     /// Gives this note its own copy of each attachment that pasted text refers to, since its
     /// readers may have no access to the note that the text came from.
     pub fn adopt(self, pasted: &str) {
-        // A search for one character is several times quicker than one for a word.
-        let has = |word: &str, end: char| {
-            pasted.match_indices(end).any(|(at, _)| pasted[..at].ends_with(word))
-        };
-        if has("/api/uploads", '/') || has("attachment", ':') {
+        if may_name_upload(pasted) {
             spawn_local(deferred::adopt(self, pasted.to_owned()));
         }
     }

@@ -93,7 +93,7 @@ pub(crate) async fn adopt_held(
     space: SpaceId,
     text: &str,
 ) -> Result<()> {
-    if !text.contains("attachment:") && !text.contains("/api/uploads/") {
+    if !knotwork_markdown::may_name_upload(text) {
         return Ok(());
     }
     let held = sql!(
