@@ -11,10 +11,13 @@ use std::time::Duration;
 use knotwork_model::id::NoteId;
 use tokio::time::Instant;
 
+use crate::archive::import;
 use crate::db::Conn;
 use crate::{Core, Result, live};
 
 const QUIET: Duration = Duration::from_secs(15);
+/// Someone is waiting for an import, which would share the writer with the index.
+const QUIET_DURING_IMPORT: Duration = Duration::from_mins(10);
 const SLICE: Duration = Duration::from_millis(50);
 /// The lengths indexed within a word. Nearly every note has a rare word's runs of three, so those
 /// of five are needed to find it; those of four would add a third to the index, and little else.
@@ -37,11 +40,12 @@ pub(crate) async fn note_changed(core: &Core, tx: &mut Conn, note: NoteId) -> Re
 pub async fn index_quiet_notes(core: &Core) -> Result<()> {
     let (db, mut has_indexed, mut passed_over) = (&mut core.db.reader(), false, 0_usize);
     while !core.stopping.is_cancelled() {
+        let quiet = if import::any_running(core).await? { QUIET_DURING_IMPORT } else { QUIET };
         let behind = sql!(
             "SELECT e.id, e.changes, e.changed_at, e.note_id FROM search_entries e
              WHERE e.changes > 0 AND e.changed_at <= $1
              ORDER BY e.changed_at, e.note_id LIMIT 32 OFFSET $2",
-            core.now() - QUIET,
+            core.now() - quiet,
             passed_over,
         );
         let behind = behind.all::<(i64, i64, i64, NoteId)>(db).await?;

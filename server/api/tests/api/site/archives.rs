@@ -17,6 +17,7 @@ on_both_engines!(
     archives_are_bounded,
     an_export_imports_as_the_same_notes,
     an_import_whose_server_died_says_so_and_can_be_repeated,
+    indexing_gives_way_to_an_import_for_a_while,
     a_note_exports_as_one_page,
 );
 
@@ -374,11 +375,29 @@ async fn an_import_whose_server_died_says_so_and_can_be_repeated(site: Site) {
         .await
         .is("409 conflict");
 
-    site.advance(knotwork_model::time::SECOND);
+    site.advance(SECOND);
     let report = site.admin.get("/api/import").await.is("200");
     assert_eq!(
         (&report["finished"], &report["failure"]["error"]["code"]),
         (&json!(true), &json!("server_busy"))
     );
     assert_eq!(import(&site.admin, "personal", "Next.md", b"next").await["notes"], 1);
+}
+
+async fn indexing_gives_way_to_an_import_for_a_while(site: Site) {
+    let indexed = async || site.sql("SELECT id FROM search_entries WHERE changes = 0").await;
+    import(&site.admin, "personal", "First.md", b"early").await;
+    let until = (site.core.now() + 15 * MINUTE).0;
+    site.sql(&format!("UPDATE imports SET running_until = {until}")).await;
+    site.pass(9 * MINUTE).await;
+    assert_eq!(indexed().await, 0);
+    let found = site.admin.get("/api/search?q=early").await.is("200");
+    assert_eq!(each(&found["hits"], "/note/title"), json!(["First"]));
+
+    site.admin.note("Second", "late").await;
+    site.pass(2 * MINUTE).await;
+    assert_eq!(indexed().await, 1);
+    site.sql("UPDATE imports SET running_until = 0").await;
+    site.pass(SECOND).await;
+    assert_eq!(indexed().await, 2);
 }

@@ -24,6 +24,7 @@ use tokio::time::timeout;
 
 use self::files::Files;
 use self::plan::Plan;
+pub(crate) use self::progress::any_running;
 pub use self::progress::latest;
 use self::run::Run;
 use crate::error::ensure;

@@ -22,6 +22,12 @@ pub async fn latest(core: &Core, actor: &Actor) -> Result<Option<Import>> {
     }))
 }
 
+/// On any server, or on the command line.
+pub(crate) async fn any_running(core: &Core) -> Result<bool> {
+    let running = sql!("SELECT user_id FROM imports WHERE running_until > $1", core.now());
+    running.exists(&mut core.db.reader()).await
+}
+
 pub(super) fn still_running() -> Refusal {
     Code::Conflict.because("Wait for your last import to finish.")
 }
