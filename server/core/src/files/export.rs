@@ -98,7 +98,7 @@ impl Plan {
             actor.reaches_top_of(group.id.into())
                 || folders.iter().any(|folder| folder.space.group_id() == Some(group.id))
         });
-        let layout = Layout::new(&groups, &folders, &notes);
+        let layout = Layout::new(&groups, &folders, &notes, str::to_owned);
 
         let mut all = BTreeMap::from([(
             layout::GROUPS.to_owned(),

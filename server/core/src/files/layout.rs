@@ -25,8 +25,14 @@ pub(crate) struct Layout {
 type Directory = (Space, Option<FolderId>);
 
 impl Layout {
-    /// Where names clash, files win over folders, and then the oldest wins.
-    pub fn new(groups: &[Group], folders: &[Folder], notes: &[Note]) -> Self {
+    /// `spell` adapts each name first. Where names clash, files win over folders, and then the
+    /// oldest wins.
+    pub fn new(
+        groups: &[Group],
+        folders: &[Folder],
+        notes: &[Note],
+        spell: fn(&str) -> String,
+    ) -> Self {
         let mut layout = Self::default();
         layout.spaces.extend([
             (Space::Personal, "My notes".to_owned()),
@@ -36,7 +42,7 @@ impl Layout {
         for group in oldest_first(groups, |group| (group.created_at, group.id)) {
             layout.spaces.insert(
                 Space::Group { group_id: group.id },
-                format!("{GROUPS}/{}", names.claim(&group.name, "")),
+                format!("{GROUPS}/{}", names.claim(&spell(&group.name), "")),
             );
         }
         let mut contents: HashMap<Directory, (Vec<&Note>, Vec<&Folder>)> = HashMap::new();
@@ -52,10 +58,11 @@ impl Layout {
             let ((notes, folders), mut names) =
                 (contents.remove(&directory).unwrap_or_default(), Names::default());
             for note in notes {
-                layout.notes.insert(note.id, format!("{path}/{}", names.claim(&note.title, ".md")));
+                let name = names.claim(&spell(&note.title), ".md");
+                layout.notes.insert(note.id, format!("{path}/{name}"));
             }
             for folder in folders {
-                let path = format!("{path}/{}", names.claim(&folder.name, ""));
+                let path = format!("{path}/{}", names.claim(&spell(&folder.name), ""));
                 layout.folders.insert(folder.id, path.clone());
                 pending.push(((folder.space, Some(folder.id)), path));
             }

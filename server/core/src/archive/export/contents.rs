@@ -37,21 +37,13 @@ impl Contents {
         let too_many =
             Code::InvalidBody.because("Give one of noteId, folderId and groupId at most.");
         ensure(given.into_iter().filter(|is_given| *is_given).count() <= 1, too_many)?;
-        let mut notes = match scope.note_id {
+        let notes = match scope.note_id {
             Some(id) => vec![access::readable(&mut core.db.reader(), actor, id).await?.note],
             None => list::list(core, actor, NoteQuery::default()).await?.notes,
         };
         let (groups, folders) =
             (groups::list(core, actor).await?, folders::list(core, actor).await?.folders);
-        let titles = Vec::from_iter(notes.iter().map(|note| note.title.clone()));
-        notes.iter_mut().for_each(|note| note.title = linkable(&note.title));
-        let (mut linkable_groups, mut linkable_folders) = (groups.clone(), folders.clone());
-        linkable_groups.iter_mut().for_each(|group| group.name = linkable(&group.name));
-        linkable_folders.iter_mut().for_each(|folder| folder.name = linkable(&folder.name));
-        let layout = Layout::new(&linkable_groups, &linkable_folders, &notes);
-        let dated = Vec::from_iter(notes.iter().map(|note| (note.id, note.touched_at())));
-        // The tables below reuse their memory.
-        drop(notes);
+        let layout = Layout::new(&groups, &folders, &notes, linkable);
 
         // The path of what is exported. A group's notes lie at the top, and anything else keeps its name.
         let root = match scope {
@@ -88,13 +80,13 @@ impl Contents {
                 contents.folders.push(path);
             }
         }
-        for ((id, touched_at), title) in dated.into_iter().zip(titles) {
-            if let Some(path) = within(layout.notes.get(&id)) {
-                contents.remember(&path, &title, ".md");
+        for note in notes {
+            if let Some(path) = within(layout.notes.get(&note.id)) {
+                contents.remember(&path, &note.title, ".md");
                 *contents.namesakes.entry(name_key(last_part(&path))).or_default() += 1;
-                contents.paths.insert(id, path);
-                contents.titles.insert(id, title);
-                contents.notes.push((id, touched_at));
+                contents.notes.push((note.id, note.touched_at()));
+                contents.paths.insert(note.id, path);
+                contents.titles.insert(note.id, note.title);
             }
         }
         Ok(contents)
