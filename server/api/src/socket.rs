@@ -20,7 +20,7 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
 const MAX_HEADER_BYTES: usize = 10;
-/// Past this, a write of its own costs less than a copy that lets a message share one.
+/// Small messages are copied together to share a write. Larger ones are written where they lie.
 const MAX_COPIED_BYTES: usize = 32 << 10;
 /// Most frames are one keystroke, and this buffer is held for every socket.
 const READ_BUFFER_BYTES: usize = 1024;

@@ -20,12 +20,14 @@ const MOST_TYPED: usize = 500;
 /// Waits until a commit may follow the one that began at `last`.
 pub(super) async fn rest(core: &Core, last: Instant) {
     loop {
-        let now = core.now();
-        let waits = core.rooms.queued().into_iter().map(|room| {
-            room.state.try_lock().map_or(Duration::ZERO, |state| patience(&state.pending, now))
-        });
-        let patience = waits.min().unwrap_or_default();
-        match next_look(last.elapsed(), patience, core.cluster.has_company()) {
+        let least_patience = || {
+            let now = core.now();
+            let waits = core.rooms.queued().into_iter().map(|room| {
+                room.state.try_lock().map_or(Duration::ZERO, |state| patience(&state.pending, now))
+            });
+            waits.min().unwrap_or_default()
+        };
+        match next_look(last.elapsed(), least_patience, core.cluster.has_company()) {
             Duration::ZERO => return,
             wait => sleep(wait).await,
         }
@@ -33,10 +35,12 @@ pub(super) async fn rest(core: &Core, last: Instant) {
 }
 
 /// How much longer to wait, at `elapsed` after the last commit began.
-fn next_look(elapsed: Duration, patience: Duration, has_company: bool) -> Duration {
+fn next_look(elapsed: Duration, patience: impl Fn() -> Duration, has_company: bool) -> Duration {
     // Other servers see typing only once it is committed.
-    let longest = if has_company { SHORTEST_INTERVAL } else { LONGEST_INTERVAL };
-    (elapsed + patience).clamp(SHORTEST_INTERVAL, longest).saturating_sub(elapsed)
+    if elapsed < SHORTEST_INTERVAL || has_company {
+        return SHORTEST_INTERVAL.saturating_sub(elapsed);
+    }
+    patience().min(LONGEST_INTERVAL.saturating_sub(elapsed))
 }
 
 /// How long until one of the authors will have paused, unless they type on.
@@ -73,7 +77,7 @@ mod tests {
     fn commits_are_400_ms_to_a_second_apart_and_never_later_beside_other_servers() {
         let wait_ms = |elapsed, patience, has_company| {
             let [elapsed, patience] = [elapsed, patience].map(Duration::from_millis);
-            next_look(elapsed, patience, has_company).as_millis()
+            next_look(elapsed, || patience, has_company).as_millis()
         };
         assert_eq!(wait_ms(10, 0, false), 390);
         assert_eq!(wait_ms(400, 0, false), 0);
