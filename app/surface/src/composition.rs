@@ -80,7 +80,7 @@ impl View {
         if self
             .rows
             .at_line(line.index)
-            .is_none_or(|row| RowText::read(&row.element, None).text != line.text)
+            .is_none_or(|row| RowText::read(&row.element).text != line.text)
         {
             self.rows.clear();
             self.end_composition();

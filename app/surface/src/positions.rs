@@ -26,44 +26,38 @@ pub(crate) struct Point {
 pub(crate) struct RowText {
     pub text: String,
     nodes: Vec<(Text, Range<usize>)>,
-    /// Where the point that was asked about lies in `text`.
-    pub point: Option<usize>,
 }
 
 impl RowText {
-    pub fn read(row: &Node, point: Option<&Point>) -> Self {
+    pub fn read(row: &Node) -> Self {
         let mut read = Self::default();
-        read.visit(row, point);
+        read.visit(row);
         read
     }
 
-    fn visit(&mut self, node: &Node, point: Option<&Point>) {
-        let start = self.text.len();
-        let offset = point.filter(|point| point.node == *node).map(|point| point.offset as usize);
+    fn visit(&mut self, node: &Node) {
         if let Some(text) = node.dyn_ref::<Text>() {
-            let data = text.data();
-            self.point =
-                offset.map(|units| start + cut_to_units(&data, units).len()).or(self.point);
-            self.text.push_str(&data);
+            let start = self.text.len();
+            self.text.push_str(&text.data());
             self.nodes.push((text.clone(), start..self.text.len()));
-        } else if is_widget(node) {
-            self.point = point
-                .filter(|point| node.contains(Some(&point.node)))
-                .map(|_| start)
-                .or(self.point);
-        } else {
-            self.point = offset.map(|_| start).or(self.point);
-            for (index, child) in dom::children(node).enumerate() {
-                self.visit(&child, point);
-                self.point =
-                    offset.filter(|&offset| index < offset).map(|_| self.text.len()).or(self.point);
-            }
+        } else if !is_widget(node) {
+            dom::children(node).for_each(|child| self.visit(&child));
         }
     }
 
-    fn offset_in_text(&self, point: &Point) -> Option<usize> {
-        let (_, range) = self.nodes.iter().find(|(node, _)| ***node == point.node)?;
-        Some(range.start + cut_to_units(&self.text[range.clone()], point.offset as usize).len())
+    /// Where a point in this row lies in `text`.
+    pub fn offset_of(&self, point: &Point) -> usize {
+        if let Some((_, range)) = self.nodes.iter().find(|(node, _)| ***node == point.node) {
+            let before = cut_to_units(&self.text[range.clone()], point.offset as usize);
+            return range.start + before.len();
+        }
+        // It is between nodes, or in a widget.
+        let caret = range_between(point, point);
+        let is_before = |(node, _): &(Text, _)| {
+            caret.as_ref().is_some_and(|caret| caret.compare_point(node, 0) == Ok(-1))
+        };
+        let next = self.nodes.get(self.nodes.partition_point(is_before));
+        next.map_or(self.text.len(), |(_, range)| range.start)
     }
 
     /// From the first visible character to the last.
@@ -120,9 +114,7 @@ impl View {
             return Some(entry.map_or(text.len(), |entry| self.start_of(entry)));
         }
         let entry = &self.rows.entries[self.rows.index_of(&point.node)?];
-        let in_text = entry.text().offset_in_text(point);
-        let column = in_text.or_else(|| RowText::read(&entry.element, Some(point)).point)?;
-        Some(text.clamp(self.start_of(entry) + column))
+        Some(text.clamp(self.start_of(entry) + entry.text().offset_of(point)))
     }
 
     pub fn rect_at(&self, offset: usize) -> Option<Rect> {
@@ -155,12 +147,15 @@ fn is_visible((node, _): &&(Text, Range<usize>)) -> bool {
     node.parent_element().is_none_or(|parent| parent.class_name() != HIDDEN)
 }
 
+fn range_between(start: &Point, end: &Point) -> Option<web_sys::Range> {
+    let range = dom::document().create_range().ok()?;
+    range.set_start(&start.node, start.offset).ok()?;
+    range.set_end(&end.node, end.offset).ok()?;
+    Some(range)
+}
+
 fn rects_between(start: &Point, end: &Point) -> Vec<Rect> {
-    let rects = dom::document().create_range().ok().and_then(|range| {
-        range.set_start(&start.node, start.offset).ok()?;
-        range.set_end(&end.node, end.offset).ok()?;
-        range.get_client_rects()
-    });
+    let rects = range_between(start, end).and_then(|range| range.get_client_rects());
     rects.map_or_else(Vec::new, |rects| {
         (0..rects.length()).filter_map(|index| rects.get(index)).map(Rect::from).collect()
     })

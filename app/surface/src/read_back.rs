@@ -75,9 +75,10 @@ impl View {
             if index > 0 {
                 text.push('\n');
             }
-            let row = RowText::read(row, point.as_ref());
-            caret = row.point.map(|offset| text.len() + offset).or(caret);
-            text.push_str(&row.text);
+            let read = RowText::read(row);
+            let held = point.as_ref().filter(|point| row.contains(Some(&point.node)));
+            caret = held.map(|point| text.len() + read.offset_of(point)).or(caret);
+            text.push_str(&read.text);
         }
         let old = self.editor.document().text().slice(stretch.range.clone());
         let change = Change::between(stretch.range.start, &old, &text, caret);

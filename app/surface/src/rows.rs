@@ -170,7 +170,7 @@ impl Entry {
     }
 
     pub fn text(&self) -> &RowText {
-        self.text.get_or_init(|| RowText::read(&self.element, None))
+        self.text.get_or_init(|| RowText::read(&self.element))
     }
 
     pub fn forget_text(&mut self) {
