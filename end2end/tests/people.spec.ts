@@ -60,6 +60,16 @@ test("the command line rescues an operator, who then has to choose a password", 
   await expect(page.getByRole("heading", { name: "Trash" })).toBeVisible();
 });
 
+test("a password reset on the command line closes that person's open notes", async ({
+  admin,
+  server,
+  newPeer,
+}) => {
+  const peer = await newPeer(admin, (await admin.createNote("text")).id);
+  await server.run("admin", "reset-password", admin.user.email);
+  await expect.poll(() => peer.closeReasons).toContain("knotebook:revoked");
+});
+
 test("the browser sets the time zone once, and the person can change it", async ({
   admin,
   newPage,
