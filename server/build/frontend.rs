@@ -16,6 +16,9 @@ pub fn build(root: &Path, out: &Path, site: &Path, is_release: bool) -> Result<(
     let target_dir = out.ancestors().nth(4).context("no target folder")?.join("frontend");
     // Both halves must agree on this, or hydration would not match the server's HTML.
     let erases_views = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
+    // Searching and checking a long paste go by vectors.
+    let mut flags = vec!["-Ctarget-feature=+simd128"];
+    flags.extend(erases_views.then_some("--cfg=erase_components"));
     let status = Command::new(env::var("CARGO")?)
         .current_dir(root)
         .args(["rustc", "--package", "knotwork-frontend", "--target", TARGET, "--profile", profile])
@@ -23,7 +26,7 @@ pub fn build(root: &Path, out: &Path, site: &Path, is_release: bool) -> Result<(
         .arg(&target_dir)
         // Splitting follows the relocations to see what each part uses.
         .args(["--", "-Clink-arg=--emit-relocs"])
-        .env("CARGO_ENCODED_RUSTFLAGS", if erases_views { "--cfg=erase_components" } else { "" })
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .env_remove("CARGO_BUILD_TARGET")
         .status()?;

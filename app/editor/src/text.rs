@@ -60,14 +60,16 @@ impl Text {
 
     /// The length of each line with its line feed, in one pass.
     pub fn line_lengths(&self, lines: Range<usize>) -> Vec<usize> {
-        let mut lengths = vec![0; lines.len() + 1];
-        let mut line = 0;
         let bytes = self.line_start(lines.start)..self.line_start(lines.end);
-        for part in self.0.byte_slice(bytes).chunks().flat_map(|chunk| chunk.split_inclusive('\n'))
-        {
-            lengths[line] += part.len();
-            line += usize::from(part.ends_with('\n'));
+        let (mut lengths, mut passed, mut start) = (Vec::with_capacity(lines.len() + 1), 0, 0);
+        for chunk in self.0.byte_slice(bytes).chunks() {
+            for feed in memchr::memchr_iter(b'\n', chunk.as_bytes()) {
+                lengths.push(passed + feed + 1 - start);
+                start = passed + feed + 1;
+            }
+            passed += chunk.len();
         }
+        lengths.push(passed - start);
         lengths.truncate(lines.len());
         lengths
     }
@@ -120,7 +122,8 @@ mod tests {
 
     #[test]
     fn a_final_line_feed_opens_an_empty_line() {
-        for source in ["", "a", "a\n", "\n\n", "a\r\nb", "é\n\n字"] {
+        for source in ["", "a", "a\n", "\n\n", "a\r\nb", "é\n\n字", &"a few words\n".repeat(500)]
+        {
             let text = Text::from(source);
             let lines: Vec<_> = (0..text.line_count()).map(|index| text.line(index).text).collect();
             assert_eq!(lines, source.split('\n').collect::<Vec<_>>());

@@ -13,7 +13,7 @@ use crate::parse::{Source, body_start};
 /// The form in which text is stored: LF line ends, no byte order mark, no NUL.
 pub fn normalize(text: &str) -> Cow<'_, str> {
     let text = text.trim_start_matches('\u{feff}');
-    if text.contains('\r') || text.contains('\0') {
+    if memchr::memchr2(b'\r', b'\0', text.as_bytes()).is_some() {
         Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "\u{fffd}"))
     } else {
         Cow::Borrowed(text)

@@ -1,5 +1,9 @@
 //! Which addresses a note may lead to, and which of them are the site's own.
 
+use memchr::memmem;
+
+const UPLOAD_PREFIXES: [&str; 2] = ["attachment:", "/api/uploads/"];
+
 /// Whether a link may lead to `url`: a relative address, the web, mail or a phone number.
 pub fn is_safe_link(url: &str) -> bool {
     has_scheme_among(url, &["https", "http", "mailto", "tel"])
@@ -12,15 +16,12 @@ pub fn is_safe_image(url: &str) -> bool {
 
 /// The attachment that `attachment:<id>` or `/api/uploads/<id>` names.
 pub fn upload_id(url: &str) -> Option<&str> {
-    id_after(url, "attachment:").or_else(|| id_after(url, "/api/uploads/"))
+    UPLOAD_PREFIXES.iter().find_map(|prefix| id_after(url, prefix))
 }
 
 /// Rules out most texts without a parse.
 pub fn may_name_upload(text: &str) -> bool {
-    // A search for one character is several times quicker than one for a word.
-    let has =
-        |word: &str, end: char| text.match_indices(end).any(|(at, _)| text[..at].ends_with(word));
-    has("attachment", ':') || has("/api/uploads", '/')
+    UPLOAD_PREFIXES.iter().any(|prefix| memmem::find(text.as_bytes(), prefix.as_bytes()).is_some())
 }
 
 /// The note that `/notes/<id>` names, with or without a site's address before it.

@@ -14,8 +14,8 @@ use crate::view::View;
 
 #[wasm_bindgen]
 extern "C" {
-    /// A `DataTransfer` whose text stays in the browser. A `String` is brought over one character
-    /// at a time, which is a fifth of the time of a long paste.
+    /// A `DataTransfer` whose text stays in the browser. A `String` is brought over one ASCII
+    /// character at a time, which slows a long paste.
     type Offer;
     #[wasm_bindgen(method, js_name = getData)]
     fn get_data(this: &Offer, format: &str) -> JsValue;
@@ -132,7 +132,7 @@ fn is_lone_address(text: &str) -> bool {
 
 fn text_in(data: &DataTransfer, format: &str) -> Option<String> {
     let bytes = TextEncoder::new().encode(data.unchecked_ref::<Offer>().get_data(format));
-    String::from_utf8(bytes).ok().filter(|text| !text.is_empty())
+    simdutf8::basic::from_utf8(&bytes).ok().filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
 fn files_in(data: &DataTransfer) -> Vec<File> {

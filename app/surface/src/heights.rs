@@ -43,7 +43,7 @@ impl Heights {
     /// The lines between two distances from the top. There is always at least one.
     pub fn lines_between(&self, top: f64, bottom: f64) -> Range<usize> {
         let (mut first, mut last, mut reached) = (0, 0, 0.0);
-        // A plain loop, since a call for each line of a long note would be most of a scroll's time.
+        // A plain loop, since a build for size would make a call of each step of an iterator.
         while last + 1 < self.lines.len() {
             reached += self.lines[last];
             if reached > bottom && reached > top {

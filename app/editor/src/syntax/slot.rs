@@ -5,6 +5,8 @@
 
 use std::cell::OnceCell;
 
+use memchr::{memchr_iter, memmem};
+
 use super::Line;
 use super::words::count_words;
 
@@ -26,15 +28,16 @@ pub struct Slot {
 impl Slot {
     /// Told the number of lines, a vector can make room for them all at once.
     pub fn all_of(text: &str, line_count: usize) -> impl Iterator<Item = Self> {
-        // A search for one character goes by words, and one for two by bytes.
-        let defines = |text: &str| text.split(':').rev().skip(1).any(|part| part.ends_with(']'));
+        let defines = |text: &str| memmem::find(text.as_bytes(), b"]:").is_some();
         let (mut follows_blank, may_define) = (false, defines(text));
-        let mut lines = text.split('\n');
+        let (mut start, mut ends) = (0, memchr_iter(b'\n', text.as_bytes()));
         (0..line_count).map(move |_| {
-            let Some(line) = lines.next().filter(|line| !line.is_empty()) else {
+            let line = &text[start..ends.next().unwrap_or(text.len())];
+            start += line.len() + 1;
+            if line.is_empty() {
                 follows_blank = true;
                 return Self::default();
-            };
+            }
             let marks = line.bytes().take_while(|byte| b" \t>-*+.)0123456789".contains(byte));
             let (marks, content) = line.split_at(marks.count());
             let is_set_apart = follows_blank && line.starts_with(|first| first > ' ');

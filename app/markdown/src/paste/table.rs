@@ -4,7 +4,8 @@ use super::escape::escape_spans;
 
 /// Tab-separated cells as a table, or `None` unless the text is a grid of at least two by two.
 pub fn from_tsv(text: &str) -> Option<String> {
-    let text = crate::normalize(text.contains('\t').then_some(text)?);
+    memchr::memchr(b'\t', text.as_bytes())?;
+    let text = crate::normalize(text);
     let mut rest = text.trim_end_matches('\n');
     let mut rows = vec![Vec::new()];
     loop {
